@@ -1,0 +1,1 @@
+"""Research with local language models, in which every sentence can be checked against a saved source."""

@@ -1,0 +1,1 @@
+"""The agent strategy: a planner and its specialists."""

@@ -1,0 +1,1 @@
+"""Records, events, settings and errors: what every other layer shares."""

@@ -1,0 +1,1 @@
+"""Searching, fetching, reading and ranking."""
