@@ -118,5 +118,5 @@ class SourcePolicy(Record):
     allow: tuple[str, ...] = ()
     deny: tuple[str, ...] = ()
     since: str | None = None  # ISO date
-    quality: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
+    quality: dict[str, int] = {}
     min_quality: int = -3
