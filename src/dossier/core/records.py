@@ -120,3 +120,12 @@ class SourcePolicy(Record):
     since: str | None = None  # ISO date
     quality: dict[str, int] = {}
     min_quality: int = -3
+
+
+class Health(Record):
+    """One line of `dossier doctor`."""
+
+    name: str
+    ok: bool
+    detail: str
+    fix: str = ""
