@@ -53,10 +53,12 @@ class ModelCalled(Entry):
 
     type: Literal["model_called"] = "model_called"
     purpose: str = ""
+    fingerprint: str = ""  # of the whole prompt, so that a resumed run reuses a reply only for the same question
     kept: int = 0
     messages: tuple[Message, ...]
     reply: Reply | None = None
     error: str | None = None
+    failure: Literal["overflow", "bad_reply", "unavailable"] | None = None
     seconds: float = 0
 
 
@@ -82,6 +84,7 @@ class Fetched(Entry):
 
     type: Literal["fetched"] = "fetched"
     address: str
+    raw: bool = False
     source: Source | None = None
     unread: Unread | None = None
     seconds: float = 0

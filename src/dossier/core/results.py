@@ -143,6 +143,17 @@ class Job(Record):
     parent: str | None = None  # the run that this one follows up, refreshes or is audited against
 
 
+class Outcome(Record):
+    """What a strategy hands back. The rest of a result is read from the journal."""
+
+    status: Status
+    body: tuple[Block, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    figures: tuple[tuple[str, str], ...] = ()
+    claim_blocks: bool = False
+    interrupted: bool = False
+
+
 class Result(Record):
     """The outcome of any run. Claims that no block of `body` places are the "Not confirmed" ones.
 
@@ -153,6 +164,7 @@ class Result(Record):
     status: Status
     body: tuple[Block, ...] = ()
     claims: tuple[Claim, ...] = ()
+    rejected: tuple[Claim, ...] = ()  # findings that failed on the way, and never reached the writer
     sources: tuple[Source, ...] = ()
     unread: tuple[Unread, ...] = ()
     queries: tuple[str, ...] = ()  # every query that left the machine

@@ -1,0 +1,96 @@
+"""The one process that may append to a run's journal."""
+
+import json
+import os
+import uuid
+from collections.abc import Sequence
+
+from filelock import FileLock, Timeout
+
+from dossier.core.errors import RunError
+from dossier.core.events import Event
+from dossier.journal.folder import RunFolder
+from dossier.journal.reading import parse_events, whole_lines
+
+
+def _lock(folder: RunFolder) -> FileLock:
+    return FileLock(folder.path / "lock", timeout=0, thread_local=False)
+
+
+def is_running(folder: RunFolder) -> bool:
+    try:
+        with _lock(folder):
+            return False
+    except Timeout:
+        return True
+    except OSError:
+        return False
+
+
+class Writer:
+    """Holds the run's lock. `take_over` is for a run whose holder was given up for dead but may yet wake."""
+
+    def __init__(self, folder: RunFolder, secrets: Sequence[str] = (), *, take_over: bool = False) -> None:
+        self.folder = folder
+        # A key of a few letters would match ordinary text.
+        self._secrets = [json.dumps(secret)[1:-1] for secret in secrets if len(secret) >= 8]
+        self._lock = _lock(folder)
+        try:
+            if take_over:
+                (folder.path / "lock").unlink(missing_ok=True)
+            self._lock.acquire()
+            self.earlier = self._open()
+        except Timeout:
+            raise RunError(f"{folder.path} is being written by another process.") from None
+        except OSError as error:
+            self._lock.release()
+            raise RunError(f"Cannot write {folder.journal}: {error.strerror}.") from error
+        except RunError:
+            self._lock.release()
+            raise
+
+    def _open(self) -> list[Event]:
+        path = self.folder.journal
+        kept = whole_lines(path.read_bytes()) if path.exists() else b""
+        events = parse_events(kept, str(path))
+        # Each holder writes a new file under the old name, so an earlier holder's handle leads nowhere.
+        fresh = path.with_name(f".journal.{uuid.uuid4().hex}.tmp")
+        try:
+            with fresh.open("wb") as file:
+                file.write(kept)
+                file.flush()
+                os.fsync(file.fileno())
+            fresh.replace(path)
+        finally:
+            fresh.unlink(missing_ok=True)
+        self._file = path.open("ab", buffering=0)
+        self._torn = False
+        return events
+
+    def check_held(self) -> None:
+        try:
+            held = os.path.samestat(os.fstat(self._file.fileno()), self.folder.journal.stat())
+        except OSError:
+            held = False
+        if not held:
+            raise RunError(f"{self.folder.path} was taken over by another process, or removed.")
+
+    def append(self, event: Event) -> None:
+        line = event.model_dump_json()
+        for secret in self._secrets:
+            line = line.replace(secret, "(key)")
+        self.check_held()
+        data = f"{line}\n".encode()
+        try:
+            # Nothing may follow a torn line, or it would no longer be the last one.
+            if self._torn or self._file.write(data) != len(data):
+                raise OSError(28, "No space left on device")
+        except OSError as error:
+            self._torn = True
+            raise RunError(
+                f"Cannot write {self.folder.journal}: {error.strerror}. Then run: dossier resume {self.folder.path}"
+            ) from error
+
+    def close(self) -> None:
+        self._file.close()
+        self._lock.release()
