@@ -75,12 +75,14 @@ class Writer:
         if not held:
             raise RunError(f"{self.folder.path} was taken over by another process, or removed.")
 
-    def append(self, event: Event) -> None:
-        line = event.model_dump_json()
+    def without_keys(self, text: str) -> str:
         for secret in self._secrets:
-            line = line.replace(secret, "(key)")
+            text = text.replace(secret, "(key)")
+        return text
+
+    def append(self, event: Event) -> None:
         self.check_held()
-        data = f"{line}\n".encode()
+        data = f"{self.without_keys(event.model_dump_json())}\n".encode()
         try:
             # Nothing may follow a torn line, or it would no longer be the last one.
             if self._torn or self._file.write(data) != len(data):

@@ -126,6 +126,8 @@ class Pool:
         for task in self._flying.values():
             task.cancel()
         await asyncio.gather(*self._flying.values(), return_exceptions=True)
+        if self.library:
+            self.library.close()
 
     async def _once(self, scope: Scope, key: str, work: Callable[[], Coroutine[Any, Any, E]]) -> E:
         if scope.confined:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from dossier.core.errors import ModelError, ModelUnavailable
 from dossier.core.events import Acted
@@ -34,18 +35,29 @@ class Ending:
 
 
 async def react(
-    scope: Scope, model: Model, *, system: str, example: str, task: str, tools: Sequence[Tool], steps: int
+    scope: Scope,
+    model: Model,
+    *,
+    system: str,
+    example: str,
+    task: str,
+    tools: Sequence[Tool],
+    steps: int,
+    closing: bool = False,
 ) -> Ending:
-    """Exactly one of `tools` has no `run`, and only a call to that one ends the loop with a result."""
+    """Exactly one of `tools` has no `run`, and only a call to that one ends the loop with a result.
+
+    A `closing` agent writes the answer, so it may spend the last of a capped budget.
+    """
     try:
-        return await _Loop(scope, model, tools).run(system, example, task, steps)
+        return await _Loop(scope, model, tools, closing).run(system, example, task, steps)
     except (ModelError, CapReached, GiveUp) as error:
         return Ending(stopped=str(error), outage=isinstance(error, ModelUnavailable))
 
 
 class _Loop:
-    def __init__(self, scope: Scope, model: Model, tools: Sequence[Tool]) -> None:
-        self.scope, self.model, self.tools = scope, model, tools
+    def __init__(self, scope: Scope, model: Model, tools: Sequence[Tool], closing: bool) -> None:
+        self.scope, self.model, self.tools, self.closing = scope, model, tools, closing
         self.by_name = {name: tool for tool in tools for name in (tool.name, *tool.aliases)}
         self.finish = next(tool for tool in tools if tool.run is None)
         self.made: set[str] = set()
@@ -88,11 +100,10 @@ class _Loop:
 
     async def think(self, talk: Conversation, *, wrap_up: bool) -> Reply:
         can_finish = not self.finish.barred()
+        reply = partial(complete, self.scope, self.model, talk.fit, "step", think=True, closing=self.closing)
         if self.model.info.native_tools:
-            specs = [tool.spec for tool in self.tools if tool.description]
-            return await complete(self.scope, self.model, talk.fit, "step", tools=specs, think=True, closing=can_finish)
-        shape = action_shape([self.finish] if wrap_up and can_finish else self.tools)
-        return await complete(self.scope, self.model, talk.fit, "step", shape=shape, think=True, closing=can_finish)
+            return await reply(tools=[tool.spec for tool in self.tools if tool.description])
+        return await reply(shape=action_shape([self.finish] if wrap_up and can_finish else self.tools))
 
     def vet(self, call: ToolCall) -> tuple[Tool, Arguments] | str:
         """The tool and its arguments, or a short correction."""

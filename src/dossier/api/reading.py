@@ -1,0 +1,28 @@
+"""What Dossier sees in a page or file."""
+
+import os
+from pathlib import Path
+
+from dossier.core.errors import UsageError
+from dossier.core.records import Document
+from dossier.core.settings import Settings
+from dossier.net.urls import is_url
+from dossier.sources.read import Reader
+from dossier.sources.web import Web
+
+
+async def read(source: str | os.PathLike[str], *, settings: Settings | None = None) -> Document:
+    """Raises SourceError, which names the failure, for what could not be cited."""
+    name, reader = os.fspath(source), Reader()
+    try:
+        if not is_url(name):
+            if not os.path.isfile(path := Path(name).expanduser()):  # noqa: PTH113 (is_file raises on a long name)
+                raise UsageError(f"{name} is not a file. A web address starts with https://.")
+            return await reader.read_file(path)
+        web = Web(settings or Settings.load(), reader)
+        try:
+            return (await web.fetch(name, given=True)).document
+        finally:
+            await web.aclose()
+    finally:
+        await reader.aclose()

@@ -1,0 +1,39 @@
+"""Commands that look at a source or at this machine."""
+
+from typing import Annotated
+
+import typer
+
+from dossier.cli import options
+from dossier.cli.output import print_json
+
+
+def read(source: Annotated[str, typer.Argument(metavar="FILE|URL")], as_json: options.Json = False) -> None:
+    """Show the text that Dossier sees in a file or page."""
+    import asyncio
+
+    from dossier.api.reading import read
+    from dossier.render.terminal import plain
+
+    document = asyncio.run(read(source))
+    if as_json:
+        print_json(document.model_dump(mode="json", include={"title", "main", "text", "published", "page_starts"}))
+    else:
+        print(plain(document.text))
+
+
+def doctor(model: options.Model = None) -> None:
+    """Check the model, search and browser, and say how to fix each."""
+    import asyncio
+
+    from dossier.api.doctor import doctor
+    from dossier.core.settings import Settings
+    from dossier.render.terminal import plain
+
+    checks = asyncio.run(doctor(Settings.load(model=model)))
+    for check in checks:
+        print(plain(f"{'ok ' if check.ok else 'NO '} {check.name:<8} {check.detail}"))
+        if check.fix:
+            print(plain(f"{'':<13}{check.fix}"))
+    # Most pages need no browser.
+    raise typer.Exit(0 if all(check.ok or check.name.lower() == "browser" for check in checks) else 1)

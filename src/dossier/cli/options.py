@@ -1,0 +1,26 @@
+"""Flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Given = Annotated[
+    list[str] | None, typer.Option("--from", metavar="FILE|FOLDER|URL", help="Also read this. May be repeated.")
+]
+NoWeb = Annotated[bool, typer.Option("--no-web", help="Use only what --from gives.")]
+Workflow = Annotated[str, typer.Option(metavar="NAME|FILE", help="A workflow from --list-workflows, or a recipe file.")]
+Lang = Annotated[str | None, typer.Option(metavar="CODE", help="The answer's language. By default, the goal's.")]
+Model = Annotated[
+    str | None, typer.Option(metavar="KIND:NAME", help="ollama:NAME, remote:NAME or embedded:HUB_ID, for every role.")
+]
+Depth = Annotated[str | None, typer.Option(metavar="quick|standard|deep", help="How much to read.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Verbose = Annotated[bool, typer.Option("--verbose", help="Show each thought, action and observation.")]
+NoSave = Annotated[bool, typer.Option("--no-save", help="Write no report and no journal.")]
+ReportDir = Annotated[Path | None, typer.Option(metavar="DIR", help="Where runs are saved. By default, ./runs.")]
+Judge = Annotated[bool, typer.Option("--judge", help="Let a small local entailment model settle paraphrases.")]
+ShareFiles = Annotated[
+    bool, typer.Option("--share-files", help="Let your files shape web queries and go to remote models.")
+]
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, or its Markdown report.")]

@@ -1,0 +1,222 @@
+"""The one gate: every sentence and table cell is checked, repaired where it can be, or left out with its reason."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from dossier.core.errors import ModelError
+from dossier.core.events import Checked
+from dossier.core.records import Passage
+from dossier.core.results import Block, Cell, Claim, Grid, Heading, Note, Paragraph
+from dossier.models.base import Model
+from dossier.runtime import shapes
+from dossier.runtime.ask import ask
+from dossier.runtime.budget import CapReached
+from dossier.runtime.citing import check_against, cite, passages_behind
+from dossier.runtime.desk import Desk
+from dossier.runtime.draft import DraftBlock, DraftTable, Prose, Sentence, parse_draft
+from dossier.runtime.relevance import Question
+from dossier.runtime.run import Run
+from dossier.runtime.scope import Scope
+from dossier.text.words import terms
+from dossier.verify.calculate import Calculation
+from dossier.verify.checker import Finding
+from dossier.verify.reasoning import derive, infer, states_fact
+
+_REWRITE = "Correct the sentence so that it says only what the passages say. Keep their names and figures exactly."
+_MOST_REWRITES = 8
+
+
+@dataclass
+class Gate:
+    """Feed it drafts with `admit`. `body` and `claims` then hold what a result needs."""
+
+    run: Run
+    scope: Scope
+    question: str
+    pool: Sequence[Passage]  # all that the writer could have cited
+    known: Sequence[Claim] = ()  # passing findings, on which a conclusion may rest
+    calculations: Sequence[Calculation] = ()
+    rewriter: Model | None = None
+    body: list[Block] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    _rewrites: int = 0
+
+    async def admit(self, draft: Sequence[DraftBlock]) -> None:
+        blocks = [self._heading_or_prose(block) for block in draft]
+        sentences = list(dict.fromkeys(s for block in blocks for s in _statements(block)))
+        first = {sentence: await cite(self.run, sentence, self.pool) for sentence in sentences}
+        # A bare "308" is in the passage, but says nothing without the sentence that it rests on.
+        premises = [claim for claim in first.values() if claim.passed and not _is_fragment(claim.text)]
+        premises += [claim for claim in (*self.passing(), *self.known) if claim not in premises]
+        verdicts = {sentence: self._reason(claim, premises) for sentence, claim in first.items()}
+        for block in blocks:
+            if isinstance(block, Prose):
+                await self._prose(block, verdicts)
+            elif isinstance(block, DraftTable):
+                self._table(block, verdicts)
+            else:
+                self.body.append(block)
+        self._show_premises(premises)
+
+    def place(self, claims: Sequence[Claim]) -> None:
+        """Adds a paragraph of claims that have already passed."""
+        if indexes := tuple(self._add(claim) for claim in claims if not self._says(claim.text)):
+            self.body.append(Paragraph(claims=indexes))
+
+    def passing(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.passed]
+
+    def _heading_or_prose(self, block: DraftBlock) -> DraftBlock:
+        if isinstance(block, Heading) and states_fact(block.text, self.question):
+            return Prose((Sentence(block.text),))
+        return block
+
+    def _reason(self, claim: Claim, premises: Sequence[Claim]) -> Claim:
+        """What no passage states may still be computed or concluded from those that passed."""
+        if claim.verdict in ("unchecked", "unresolved") or (claim.passed and not _is_fragment(claim.text)):
+            return claim
+        texts = [premise.text for premise in premises]
+        finding = derive(claim.text, self.calculations, texts, self.question)
+        if finding is None and texts and claim.verdict != "conflict":
+            finding = infer(claim.text, texts, self.question)
+        if finding is None or (finding.verdict not in ("derived", "inferred", "conflict")):
+            return claim
+        return _reasoned(claim.text, finding, premises)
+
+    async def _prose(self, prose: Prose, verdicts: dict[Sentence, Claim]) -> None:
+        placed: list[int] = []
+        notes: list[Note] = []
+        for sentence in prose.sentences:
+            claim: Claim | None = verdicts[sentence]
+            assert claim is not None
+            if claim.verdict in ("uncited", "not_found", "partial") and self._is_note(sentence.text):
+                notes.append(Note(text=sentence.text, bullet=prose.bullet))
+                continue
+            if claim.passed and _is_fragment(claim.text) and not claim.rests_on and not prose.bullet:
+                claim = self._source_words(sentence, claim) or claim
+            elif claim.failed:
+                claim = await self._repair(sentence, claim, list(verdicts.values()))
+            if claim and not self._says(claim.text):
+                placed.append(self._add(claim))
+        if placed:
+            self.body.append(Paragraph(claims=tuple(placed), bullet=prose.bullet))
+        self.body += notes
+
+    def _is_note(self, text: str) -> bool:
+        return not _is_fragment(text) and not states_fact(text, self.question)
+
+    async def _repair(self, sentence: Sentence, failed: Claim, others: Sequence[Claim]) -> Claim | None:
+        if rewritten := await self._rewrite(sentence, failed):
+            return rewritten
+        self._add(failed)
+        quoted = self._source_words(sentence, failed)
+        said = [found for claim in (*others, *self.claims) if claim.passed for found in claim.evidence]
+        return quoted if quoted and not set(quoted.evidence) <= set(said) else None
+
+    async def _rewrite(self, sentence: Sentence, failed: Claim) -> Claim | None:
+        passages = passages_behind(failed, self.pool)[:2]
+        if self.rewriter is None or self._rewrites == _MOST_REWRITES or failed.verdict == "not_found" or not passages:
+            return None
+        self._rewrites += 1
+        desk = Desk(self.scope)
+        try:
+            reply = await ask(
+                self.scope,
+                self.rewriter,
+                shapes.record(sentence=shapes.text(600)),
+                purpose="rewrite",
+                system=_REWRITE,
+                material=[desk.show(passage) for passage in passages],
+                question=f"Question: {self.question}\nSentence: {failed.text}\nFault: {failed.reason}",
+                max_tokens=300,
+                closing=True,
+            )
+        except (ModelError, CapReached):
+            return None
+        for block in parse_draft(reply["sentence"], desk, passages)[:1]:
+            for again in _statements(block)[:1]:
+                claim = await cite(self.run, again, self.pool)
+                if claim.passed and not _is_fragment(claim.text):
+                    return claim.model_copy(update={"repair": "rewritten", "draft": failed.text})
+        return None
+
+    def _source_words(self, sentence: Sentence, claim: Claim) -> Claim | None:
+        passages = [*passages_behind(claim, self.pool), *sentence.passages]
+        quoted = quote_answer(self.run, self.question, self.pool if claim.passed else passages, claim.text)
+        return quoted.model_copy(update={"draft": claim.text}) if quoted else None
+
+    def _table(self, table: DraftTable, verdicts: dict[Sentence, Claim]) -> None:
+        """A row or column stays only if a cell of it passed, which is what checks its label."""
+        rows = [
+            [Cell(text=row[0].text, value=row[0].text), *(self._cell(*pair, verdicts) for pair in _cells(table, row))]
+            for row in table.rows
+        ]
+        rows = [row for row in rows if any(cell.claims for cell in row)]
+        columns = [n for n in range(len(table.header)) if n == 0 or any(row[n].claims for row in rows)]
+        if rows:
+            corner = "" if states_fact(table.header[0], self.question) else table.header[0]
+            header = (corner, *(table.header[n] for n in columns[1:]))
+            self.body.append(Grid(header=header, rows=tuple(tuple(row[n] for n in columns) for row in rows)))
+
+    def _cell(self, cell: Sentence, statement: Sentence | None, verdicts: dict[Sentence, Claim]) -> Cell:
+        if statement is None:
+            return Cell(text="")
+        index = self._add(verdicts[statement])
+        return Cell(text="") if verdicts[statement].failed else Cell(text=cell.text, value=cell.text, claims=(index,))
+
+    def _show_premises(self, premises: Sequence[Claim]) -> None:
+        """A conclusion stands only beside the sentences that it rests on."""
+        needed = {text for claim in self.claims if not claim.failed for text in claim.rests_on}
+        shown = {found for claim in self.passing() if not claim.rests_on for found in claim.evidence}
+        missing = [claim for claim in premises if claim.text in needed and not set(claim.evidence) <= shown]
+        last = self.body[-1] if self.body else None
+        self.place(missing)
+        if isinstance(last, Paragraph) and not last.bullet and isinstance(added := self.body[-1], Paragraph):
+            if added is not last:
+                self.body[-2:] = [Paragraph(claims=last.claims + added.claims)]
+
+    def _says(self, text: str) -> bool:
+        return any(claim.text == text and not claim.failed for claim in self.claims)
+
+    def _add(self, claim: Claim) -> int:
+        self.scope.record(Checked(claim=claim))
+        self.claims.append(claim)
+        return len(self.claims) - 1
+
+
+def quote_answer(run: Run, question: str, passages: Sequence[Passage], hint: str = "") -> Claim | None:
+    """The source's own words, where they answer the question."""
+    if (best := Question(question).best_words(passages, hint)) is None:
+        return None
+    claim = check_against(run, best[0], [best[1]])
+    return claim.model_copy(update={"repair": "source_words"}) if claim.passed else None
+
+
+def _is_fragment(text: str) -> bool:
+    return len(text.split()) < 5 and len(terms(text)) < 3 + (not text.endswith((".", "。")))
+
+
+def _reasoned(text: str, finding: Finding, premises: Sequence[Claim]) -> Claim:
+    evidence = (found for premise in premises if premise.text in finding.rests_on for found in premise.evidence)
+    return Claim(
+        text=text,
+        verdict=finding.verdict,
+        reason=finding.reason,
+        evidence=tuple(dict.fromkeys(evidence)),
+        formula=finding.formula,
+        rests_on=finding.rests_on,
+    )
+
+
+def _cells(table: DraftTable, row: Sequence[Sentence]) -> list[tuple[Sentence, Sentence | None]]:
+    """Each cell after the row's label, with the statement that it makes."""
+    return [
+        (cell, replace(cell, text=f"{row[0].text} {heading}: {cell.text}") if cell.text else None)
+        for heading, cell in zip(table.header[1:], row[1:], strict=False)
+    ]
+
+
+def _statements(block: DraftBlock) -> list[Sentence]:
+    if isinstance(block, DraftTable):
+        return [statement for row in block.rows for _, statement in _cells(block, row) if statement]
+    return list(block.sentences) if isinstance(block, Prose) else []
