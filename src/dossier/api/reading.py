@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from dossier.core.errors import UsageError
+from dossier.core.errors import SourceError, UsageError
 from dossier.core.records import Document
 from dossier.core.settings import Settings
 from dossier.net.urls import is_url
@@ -24,5 +24,7 @@ async def read(source: str | os.PathLike[str], *, settings: Settings | None = No
             return (await web.fetch(name, given=True)).document
         finally:
             await web.aclose()
+    except SourceError as error:
+        raise SourceError(error.failure, f"{name} was not read ({error.failure}): {error}") from None
     finally:
         await reader.aclose()

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from dossier.core.errors import DossierError
 from dossier.core.events import Finished, Notice, Searched
-from dossier.core.results import Grid, Outcome, Result
+from dossier.core.results import Outcome, Result
 from dossier.journal import totals
 from dossier.journal.folder import write_whole
 from dossier.journal.writer import Writer
@@ -59,14 +59,14 @@ def _hold_to_the_gate(run: Run, result: Result) -> None:
 
 
 def _write_reports(run: Run, result: Result, writer: Writer) -> None:
-    from dossier.render.export import export
     from dossier.render.html import report_html
     from dossier.render.markdown import report_markdown
+    from dossier.render.tables import evidence_table, result_csv
 
     events, texts = run.journal.events, run.journal.text
     reports = {"md": report_markdown(result, events), "html": report_html(result, events, texts)}
-    if any(isinstance(block, Grid) and block.keys for block in result.body):
-        reports["csv"] = export(result, events, texts, "csv").decode("utf-8")
+    if evidence_table(result):
+        reports["csv"] = result_csv(result).decode("utf-8")
     writer.check_held()
     for suffix, report in reports.items():
         write_whole(writer.folder.beside(suffix), writer.without_keys(report))

@@ -37,6 +37,6 @@ async def _ask(prompt: str) -> str:
     line: Future[str] = Future()
     line.set_running_or_notify_cancel()
     # The raw stream has no lock that a waiting thread could hold at exit.
-    read = sys.stdin.buffer.raw.readline  # type: ignore[attr-defined]
+    read = sys.stdin.buffer.raw.readline  # type: ignore[union-attr]
     threading.Thread(target=lambda: line.set_result(read().decode(errors="replace")), daemon=True).start()
     return (await asyncio.wrap_future(line)).strip()

@@ -29,7 +29,7 @@ def complain(message: str) -> None:
 
 def print_json(document: object) -> None:
     # Escaping keeps control characters from pages out of a terminal.
-    print(json.dumps(document, ensure_ascii=sys.stdout.isatty(), indent=2))
+    print(json.dumps(document, indent=2))
 
 
 def show(result: Result, *, as_json: bool) -> None:
@@ -53,6 +53,7 @@ def follow(
     from dossier.core.errors import DossierError
     from dossier.core.events import Finished
     from dossier.render.live import progress
+    from dossier.render.terminal import plain
 
     results: list[Result] = []
     with progress(settings.verbose) as view:
@@ -70,6 +71,8 @@ def follow(
                 raise DossierError("Interrupted.") from None
     result = results[-1]
     show(result, as_json=as_json)
+    if result.report:
+        print(f"Report: {plain(result.report)}", file=sys.stderr)
     if result.interrupted and result.report:
         complain(f"The run stopped early. To go on: dossier resume {result.report}")
     return result

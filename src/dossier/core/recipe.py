@@ -32,4 +32,8 @@ class Recipe(Record):
     planner: Planner | None = None
     specialists: tuple[Specialist, ...] = ()
     rubric: str = ""
+    cove: bool = False  # for agents: verify the findings in fresh contexts before the answer is written
+    critic: bool = False  # for agents: score the answer, and research its gaps once more
+    prompts: dict[str, str] = {}  # for a pipeline: each stage's prompt, by name
+    stages: dict[str, Literal["fast", "strong"]] = {}  # for a pipeline: overrides which model a stage uses
     sources: SourcePolicy = SourcePolicy()

@@ -59,8 +59,11 @@ class Gate:
         self._show_premises(premises)
 
     def place(self, claims: Sequence[Claim]) -> None:
-        """Adds a paragraph of claims that have already passed."""
-        if indexes := tuple(self._add(claim) for claim in claims if not self._says(claim.text)):
+        """Adds claims that have already passed to the last paragraph, or else as a new one."""
+        indexes = tuple(self._add(claim) for claim in claims if not self._says(claim.text))
+        if self.body and isinstance(last := self.body[-1], Paragraph) and not last.bullet:
+            self.body[-1] = Paragraph(claims=last.claims + indexes)
+        elif indexes:
             self.body.append(Paragraph(claims=indexes))
 
     def passing(self) -> list[Claim]:
@@ -169,11 +172,7 @@ class Gate:
         needed = {text for claim in self.claims if not claim.failed for text in claim.rests_on}
         shown = {found for claim in self.passing() if not claim.rests_on for found in claim.evidence}
         missing = [claim for claim in premises if claim.text in needed and not set(claim.evidence) <= shown]
-        last = self.body[-1] if self.body else None
         self.place(missing)
-        if isinstance(last, Paragraph) and not last.bullet and isinstance(added := self.body[-1], Paragraph):
-            if added is not last:
-                self.body[-2:] = [Paragraph(claims=last.claims + added.claims)]
 
     def _says(self, text: str) -> bool:
         return any(claim.text == text and not claim.failed for claim in self.claims)

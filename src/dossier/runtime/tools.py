@@ -11,7 +11,7 @@ Arguments = dict[str, Any]
 
 @dataclass(frozen=True)
 class Tool:
-    """`run` returns the observation. A tool without `run` ends the loop, and one without a description is not listed."""
+    """`run` returns the observation. A tool without `run` ends the loop; one without a description is unlisted."""
 
     name: str
     description: str
