@@ -87,9 +87,9 @@ class Citations:
     def claims(self, indexes: Sequence[int]) -> list[Claim]:
         return [self.result.claims[index] for index in indexes]
 
-    def marks(self, indexes: Sequence[int]) -> dict[str, bool]:
+    def marks(self, indexes: Sequence[int], *, cell: bool = False) -> dict[str, bool]:
         """The words to set beside a sentence or cell, each with whether it is a warning."""
-        found = {mark(claim, self.lang): needs_attention(claim) for claim in self.claims(indexes)}
+        found = {mark(claim, self.lang, cell=cell): needs_attention(claim) for claim in self.claims(indexes)}
         return {one_line(words): warning for words, warning in found.items() if words}
 
     def number(self, address: str) -> int | None:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -136,7 +137,12 @@ def _in_context(evidence: Evidence, texts: Texts) -> tuple[str, str]:
         before = "…" + before[before.find(" ", 0, 30) + 1 :]
     if end + _CONTEXT < len(text):
         after = after[: max(after.rfind(" "), _CONTEXT - 30)] + "…"
-    return before.lstrip(), after.rstrip()
+    return _tidy(before).lstrip(), _tidy(after).rstrip()
+
+
+def _tidy(context: str) -> str:
+    """Without the saved text's blank lines and heading marks."""
+    return re.sub(r"(^|\n)\n*(?:#{1,6} )?", lambda match: "\n" if "\n" in match[0] else "", context)
 
 
 def _words(lang: str) -> dict[str, str]:
@@ -144,6 +150,7 @@ def _words(lang: str) -> dict[str, str]:
         "evidence": say(lang, "Evidence"),
         "hint": say(lang, "Select any sentence to see the passage behind it."),
         "key_hint": say(lang, "With a keyboard: Tab to a sentence, Enter for its links, Esc to return."),
+        "left_out": say(lang, "left out of the answer"),
         "close": say(lang, "Close"),
         "skip": say(lang, "Skip the answer"),
         "only_failed": say(lang, "Show only what failed"),

@@ -1,6 +1,7 @@
 """Draws a map from its pins alone: as SVG, and in characters where there are no pictures."""
 
 import math
+import re
 from collections.abc import Callable
 from html import escape
 from itertools import pairwise
@@ -40,7 +41,14 @@ def legend(sketch: Map) -> list[tuple[str, Pin]]:
     rows = [pin for pin in sketch.pins if pin.kind == "row"]
     places = [pin for pin in sketch.pins if pin.kind == "place"]
     letters = (ascii_uppercase[index % 26] * (index // 26 + 1) for index in range(len(places)))
-    return [*((str(number), pin) for number, pin in enumerate(rows, 1)), *zip(letters, places, strict=True)]
+    return [*(_numbered(pin, number) for number, pin in enumerate(rows, 1)), *zip(letters, places, strict=True)]
+
+
+def _numbered(pin: Pin, position: int) -> tuple[str, Pin]:
+    """A label such as "4. Elm Court" keeps its number, since rows without coordinates leave gaps."""
+    if ranked := re.fullmatch(r"([0-9]{1,3})\. (.+)", pin.label):
+        return ranked[1], pin.model_copy(update={"label": ranked[2]})
+    return str(position), pin
 
 
 def _round_distance(scale: float, longest: float) -> float:

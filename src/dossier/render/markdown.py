@@ -100,7 +100,7 @@ def _block(cites: Citations, block: Block) -> str:
         case Note():
             return escape(block.text)
         case Grid():
-            rows = [[_marked(cites, cell.text, cell.claims) for cell in row] for row in block.rows]
+            rows = [[_marked(cites, cell.text, cell.claims, cell=True) for cell in row] for row in block.rows]
             return _join([_caption(block.caption), _table([escape(name) for name in block.header], rows)])
         case Map():
             return _join([_caption(block.caption), fence(map_text(block))]) if block.pins else ""
@@ -110,9 +110,12 @@ def _caption(text: str) -> str:
     return f"**{escape(text)}**" if text.strip() else ""
 
 
-def _marked(cites: Citations, text: str, indexes: Sequence[int]) -> str:
+def _marked(cites: Citations, text: str, indexes: Sequence[int], *, cell: bool = False) -> str:
     parts = [escape(text), cites.markers(*indexes)]
-    parts += [f"**({escape(mark)})**" if bad else f"*({escape(mark)})*" for mark, bad in cites.marks(indexes).items()]
+    parts += [
+        f"**({escape(mark)})**" if bad else f"*({escape(mark)})*"
+        for mark, bad in cites.marks(indexes, cell=cell).items()
+    ]
     return " ".join(part for part in parts if part)
 
 

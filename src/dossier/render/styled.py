@@ -63,11 +63,11 @@ def _block(cites: Citations, block: Block, width: int) -> RenderableType:
             return Group(Text(one_line(block.caption), "bold"), Text(map_text(block), no_wrap=True))
 
 
-def _marked(cites: Citations, words: str, indexes: Sequence[int]) -> Text:
+def _marked(cites: Citations, words: str, indexes: Sequence[int], *, cell: bool = False) -> Text:
     text = Text(one_line(words))
     if markers := cites.markers(*indexes):
         text.append(f" {markers}", "cyan")
-    for mark, bad in cites.marks(indexes).items():
+    for mark, bad in cites.marks(indexes, cell=cell).items():
         text.append(f" ({mark})", "bold red" if bad else "dim italic")
     return text
 
@@ -76,7 +76,7 @@ def _grid(cites: Citations, grid: Grid, width: int) -> Iterator[RenderableType]:
     if grid.caption:
         yield Text(one_line(grid.caption), "bold")
     header = [Text(one_line(name), "bold") for name in grid.header]
-    rows = [[_marked(cites, cell.text, cell.claims) for cell in row] for row in grid.rows]
+    rows = [[_marked(cites, cell.text, cell.claims, cell=True) for cell in row] for row in grid.rows]
     if len(header) * 13 <= width:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for name in header:

@@ -61,11 +61,11 @@ def reason(claim: Claim, lang: str) -> str:
     return claim.reason or meanings(lang)[claim.verdict]
 
 
-def mark(claim: Claim, lang: str) -> str:
-    """The few words beside a sentence that its citation alone would misrepresent."""
+def mark(claim: Claim, lang: str, *, cell: bool = False) -> str:
+    """The few words beside a sentence that its citation alone would misrepresent. A cell has no room for a formula."""
     if claim.change in ("changed", "gone"):
         return labels(lang)[claim.change]
-    if claim.verdict == "derived" and claim.formula:
+    if claim.verdict == "derived" and claim.formula and not cell:
         return f"{labels(lang)['derived']}: {claim.formula}"
     return "" if claim.passed and claim.verdict != "derived" else labels(lang)[claim.verdict]
 

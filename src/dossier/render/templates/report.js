@@ -16,10 +16,12 @@ function show(claim) {
   shown.replaceChildren(...cards);
   panel.classList.add("open");
   panel.scrollTop = 0;
+  const passage = shown.querySelector("mark")?.getBoundingClientRect();
+  const frame = panel.getBoundingClientRect();
+  if (passage) panel.scrollTop = Math.min(passage.bottom - frame.bottom + 16, passage.top - frame.top - 64);
   // On a phone the panel is a sheet, which must not cover the sentence that it explains.
-  const sheet = panel.getBoundingClientRect();
   const sentence = claim.getBoundingClientRect();
-  if (sheet.left < sentence.left && sentence.bottom > sheet.top) window.scrollBy(0, sentence.bottom - sheet.top + 16);
+  if (frame.left < sentence.left && sentence.bottom > frame.top) window.scrollBy(0, sentence.bottom - frame.top + 16);
 }
 
 function close(refocus) {
@@ -71,7 +73,7 @@ document.addEventListener("keydown", (event) => {
   else if ((event.key === "Enter" || event.key === " ") && event.target.matches(".claim")) {
     event.preventDefault();
     show(event.target);
-    (shown.querySelector("a.open") ?? panel).focus({ preventScroll: false });
+    (shown.querySelector("a.open") ?? panel).focus();
   }
 });
 
