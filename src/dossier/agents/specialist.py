@@ -59,11 +59,13 @@ async def _research(run: Run, scope: Scope, job: Assignment, fault: str) -> Repo
     desk = Desk(scope)
     reading = Reading(run, scope, desk, job.task, roomy=model.info.native_tools)
     known = await scope.remember("ledger", digest)
+    # A follow-up to a private run may itself repeat what the files say.
+    goal = job.task if run.root.confined and not scope.private else run.job.goal
     opening = [
         f"Already done by the team:\n{known}" if known else "",
         f"Your first attempt failed: {fault} Try other words or other pages." if fault else "",
-        f"Today is {run.today}. This serves the goal: {run.job.goal}" if model.info.native_tools else "",
-        "" if job.own else reading.offer(_URL.findall(run.job.goal)),
+        f"Today is {run.today}. This serves the goal: {goal}" if model.info.native_tools else "",
+        "" if job.own else reading.offer(_URL.findall(goal)),
         reading.search_own(job.task) if job.own else f"Question: {job.task}",
     ]
     ending = await react(

@@ -9,9 +9,9 @@ from dossier.runtime.run import Run
 from dossier.runtime.salvage import no_evidence, salvage
 
 
-async def run_agents(run: Run, recipe: Recipe) -> Outcome:
+async def run_agents(run: Run, recipe: Recipe, background: str = "") -> Outcome:
     planner = Planner(run, recipe)
-    ending = await planner.plan()
+    ending = await planner.plan(background)
     outage = ending.outage or any(report.outage for report in planner.reports)
     if ending.arguments is None:
         planner.scope.end("salvaged", ending.stopped)

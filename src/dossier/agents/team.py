@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dossier.agents.report import Report
 from dossier.agents.specialist import Assignment, investigate
@@ -46,7 +47,7 @@ class Team:
         for specialist in self._recipe.specialists:
             if specialist.task and all(name != specialist.name for name, _ in self._asked):
                 started += await self.send(specialist, [specialist.task.replace("{goal}", goal)])
-        if self._run.pool.has_own_sources and not self._numbers["files"]:
+        if self._run.pool.has_own_sources and not self._numbers["files"] and self._run.job.kind != "ask":
             started.append(self._start(Assignment(self._recipe.specialists[0], goal, own=True)))
         return started
 
@@ -57,30 +58,41 @@ class Team:
         await asyncio.gather(*working, return_exceptions=True)
 
     async def _assign(self, specialist: Specialist, task: str) -> list[Assignment]:
-        run, jobs = self._run, []
+        run = self._run
+        passages = run.pool.search_own(task, run.effort.passages)
+        promising = Question(task).coverage(map(with_context, passages)) >= _WORTH_READING
+        own, web = Assignment(specialist, task, own=True), Assignment(specialist, task)
+        if promising and run.job.kind == "ask":
+            return [own]  # `_work` turns to the web if this falls short
         if run.job.web and await run.may_send(self._planner, task):
-            jobs.append(Assignment(specialist, task))
-        if run.pool.has_own_sources:
-            passages = run.pool.search_own(task, run.effort.passages)
-            if passages and (not jobs or Question(task).coverage(map(with_context, passages)) >= _WORTH_READING):
-                jobs.insert(0, Assignment(specialist, task, own=True))
-        return jobs
+            return [own, web] if promising else [web]
+        return [own] if passages else []
 
     def _start(self, job: Assignment) -> asyncio.Task[Report]:
         kind = "files" if job.own else job.specialist.name
         self._numbers[kind] += 1
         name = f"{kind}-{self._numbers[kind]}"
-        scope = self._planner.child(name, job.task, private=job.own and self._run.has_files)
-
-        async def work() -> Report:
-            earlier = [task for first in job.specialist.after for task in self._working.get(first, [])]
-            await together(asyncio.shield(task) for task in earlier)
-            async with self._seats:
-                return await investigate(self._run, scope, job, self._recipe.rubric)
-
-        task = asyncio.create_task(work())
+        # It stands for the planner as it is now, which may see private text before this work is done.
+        sender = self._planner.child(f"{name}-sender")
+        task = asyncio.create_task(self._work(job, name, self._scope(job, name, sender), sender))
         self._working.setdefault(job.specialist.name, []).append(task)
         return task
+
+    def _scope(self, job: Assignment, name: str, sender: Scope) -> Scope:
+        """A task that reaches the web is public or approved, unless the user chose to share their files."""
+        private = self._run.has_files if job.own else sender.private and not sender.confined
+        return self._planner.child(name, job.task, private=private)
+
+    async def _work(self, job: Assignment, name: str, scope: Scope, sender: Scope) -> Report:
+        run, rubric = self._run, self._recipe.rubric
+        await together(asyncio.shield(task) for first in job.specialist.after for task in self._working.get(first, []))
+        async with self._seats:
+            report = await investigate(run, scope, job, rubric)
+            falls_short = job.own and run.job.kind == "ask" and (not report.findings or report.grade == "FAIL")
+            if falls_short and run.job.web and await run.may_send(sender, job.task):
+                job = replace(job, own=False)
+                return await investigate(run, self._scope(job, f"{name}-web", sender), job, rubric)
+            return report
 
 
 def _same(one: Question, other: Question) -> bool:

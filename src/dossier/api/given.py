@@ -12,7 +12,6 @@ from dossier.net.urls import is_url
 from dossier.runtime.run import Run
 from dossier.runtime.tasks import together
 from dossier.sources.library import Library
-from dossier.sources.read import Reader
 from dossier.text.phrases import say
 
 Given = str | os.PathLike[str]
@@ -30,10 +29,10 @@ def check_given(job: Job) -> None:
             raise UsageError(f"--from {item}: no such file or folder. A web address starts with https://.")
 
 
-async def read_given(run: Run, reader: Reader, cache_dir: Path | None) -> None:
+async def read_given(run: Run, cache_dir: Path | None) -> None:
     scope = run.root.child("given")
     if paths := [Path(item) for item in run.job.given if not is_url(item)]:
-        library = run.pool.library = await Library.open(paths, reader, cache_dir)
+        library = run.pool.library = await Library.open(paths, run.reader, cache_dir)
         scope.notice(f"Files read: {len(library.sources)}. Skipped: {len(library.skipped)}.")
         for skipped in library.skipped:
             scope.record(Fetched(address=skipped.source, unread=skipped, private=True))

@@ -3,16 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from dossier.agents.strategy import run_agents
 from dossier.api.given import Given, resolve_given
-from dossier.api.session import Session, conduct
+from dossier.api.jobs import run_job
+from dossier.api.session import Session
 from dossier.core.errors import UsageError
-from dossier.core.messages import Role
-from dossier.core.recipe import Recipe
-from dossier.core.results import Job, Outcome, Result
+from dossier.core.results import Job, Result
 from dossier.core.settings import Settings
 from dossier.recipes import load_recipe
-from dossier.runtime.run import Run
 from dossier.text.languages import detect_language
 
 LONGEST_GOAL = 4000
@@ -51,9 +48,7 @@ def make_job(
     given = resolve_given(sources)
     if not web and not given:
         raise UsageError("--no-web leaves nothing to read. Add --from with a file, folder or URL.")
-    code = (lang or settings.output_lang or detect_language(goal)).lower().replace("_", "-").partition("-")[0]
-    if not (code.isascii() and code.isalpha() and len(code) in (2, 3)):
-        raise UsageError(f"{code!r} is not a language code. Use one such as en or tr.")
+    code = output_language(goal, lang or settings.output_lang)
     named = workflow if workflow == recipe.name else str(Path(workflow).expanduser().absolute())
     return Job(goal=goal, workflow=named, given=given, web=web, lang=code, review_plan=review_plan)
 
@@ -66,18 +61,8 @@ def clean_goal(goal: str) -> str:
     return " ".join(goal.encode("utf-8", "replace").decode().split())
 
 
-async def run_job(job: Job, settings: Settings, session: Session) -> Result:
-    recipe = load_recipe(job.workflow, settings.config_dir)
-
-    async def strategy(run: Run) -> Outcome:
-        return await work(run, recipe)
-
-    return await conduct(job, settings, session, strategy, roles=roles_of(recipe), policy=recipe.sources)
-
-
-def roles_of(recipe: Recipe) -> tuple[Role, ...]:
-    return ("planner", "researcher", "evaluator")
-
-
-async def work(run: Run, recipe: Recipe) -> Outcome:
-    return await run_agents(run, recipe)
+def output_language(goal: str, asked: str | None) -> str:
+    code = (asked or detect_language(goal)).lower().replace("_", "-").partition("-")[0]
+    if not (code.isascii() and code.isalpha() and len(code) in (2, 3)):
+        raise UsageError(f"{code!r} is not a language code. Use one such as en or tr.")
+    return code

@@ -8,7 +8,9 @@ from datetime import datetime
 from pathlib import Path
 
 from dossier.api.given import check_given, read_given
+from dossier.api.judging import judge_for
 from dossier.api.saving import finish
+from dossier.core.errors import RunError
 from dossier.core.events import Listener, Notice, Resumed, Started
 from dossier.core.messages import Role
 from dossier.core.records import SourcePolicy
@@ -27,7 +29,6 @@ from dossier.runtime.scope import Scope
 from dossier.sources.read import Reader
 from dossier.sources.web import Web
 from dossier.text.phrases import say
-from dossier.verify.checker import Judge
 
 Strategy = Callable[[Run], Awaitable[Outcome]]
 
@@ -76,7 +77,7 @@ async def conduct(
             roster = await Roster.open(settings, notify, roles)
             stack.push_async_callback(roster.aclose)
             notify(roster.describe())
-        judge = _judge(settings)
+        judge = judge_for(settings)
         writer = _writer(settings, session)
         if writer:
             stack.callback(writer.close)
@@ -93,10 +94,10 @@ async def conduct(
         budget = Budget(settings, totals.usage(journal.events))
         root = Scope("", journal, budget, settings)
         today = datetime.fromtimestamp(journal.events[0].at).date()
-        run = Run(job, settings, journal, pool, budget, root, today, roster, judge, session.operator)
+        run = Run(job, settings, journal, pool, reader, budget, root, today, roster, judge, session.operator)
 
         try:
-            await read_given(run, reader, settings.cache_dir if session.save else None)
+            await read_given(run, settings.cache_dir if session.save else None)
             outcome = await strategy(run)
         except asyncio.CancelledError:
             finish(run, salvage(run, say(job.lang, "It was interrupted."), interrupted=True), writer)
@@ -104,12 +105,12 @@ async def conduct(
         return finish(run, outcome, writer)
 
 
-def _judge(settings: Settings) -> Judge | None:
-    if not settings.judge:
-        return None
-    from dossier.models.judge import load_judge
-
-    return load_judge(settings.judge_model)
+def saved_settings(settings: Settings, started: Started) -> Settings:
+    saved = {name: value for name, value in started.settings.items() if name in _SHAPING}
+    try:
+        return Settings(**dict(settings) | saved)
+    except ValueError:
+        raise RunError("The settings in this run's journal are damaged.") from None
 
 
 def _writer(settings: Settings, session: Session) -> Writer | None:

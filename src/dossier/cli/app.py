@@ -4,10 +4,15 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from dossier.cli import inspect
+from dossier.cli import inspect, saved
 from dossier.cli.research import research
 
 COMMANDS: dict[str, Callable[..., None]] = {
+    "runs": saved.runs,
+    "resume": saved.resume,
+    "ask": saved.ask,
+    "refresh": saved.refresh,
+    "export": saved.export,
     "read": inspect.read,
     "doctor": inspect.doctor,
 }

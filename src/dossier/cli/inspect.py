@@ -26,7 +26,7 @@ def doctor(model: options.Model = None) -> None:
     """Check the model, search and browser, and say how to fix each."""
     import asyncio
 
-    from dossier.api.doctor import doctor
+    from dossier.api.health import doctor
     from dossier.core.settings import Settings
     from dossier.render.terminal import plain
 

@@ -1,6 +1,8 @@
 """What a run produces: claims with verdicts, the body that arranges them, and what it cost."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from dossier.core.records import Record, Source, Unread
 
@@ -178,6 +180,12 @@ class Result(Record):
     interrupted: bool = False  # can be resumed
     started_at: str = ""
     report: str | None = None
+
+    @model_validator(mode="after")
+    def _places_its_own_claims(self) -> Self:
+        if any(not 0 <= index < len(self.claims) for index in self.placed()):
+            raise ValueError("the body names a claim that is not there")
+        return self
 
     def placed(self) -> list[int]:
         """The indexes of the claims in the body, in reading order."""

@@ -15,6 +15,7 @@ from dossier.runtime.budget import EFFORT, Budget, Effort
 from dossier.runtime.ledger import Ledger
 from dossier.runtime.pool import Pool
 from dossier.runtime.scope import Scope
+from dossier.sources.read import Reader
 from dossier.verify.checker import Judge
 
 
@@ -34,6 +35,7 @@ class Run:
     settings: Settings
     journal: Journal
     pool: Pool
+    reader: Reader
     budget: Budget
     root: Scope
     today: date
@@ -48,7 +50,7 @@ class Run:
 
     @property
     def has_files(self) -> bool:
-        return bool(self.pool.library and self.pool.library.sources) or any(s.private for s in self.pool.given)
+        return self.root.private or bool(self.pool.library and self.pool.library.sources)
 
     def model(self, role: Role, *, private: bool = False) -> Model:
         """`private`: it will see the user's files, or something drawn from them."""

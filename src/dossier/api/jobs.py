@@ -1,0 +1,56 @@
+"""Which strategy serves which job."""
+
+from pathlib import Path
+
+from dossier.agents.strategy import run_agents
+from dossier.api.session import Session, conduct
+from dossier.core.events import Fetched
+from dossier.core.messages import Role
+from dossier.core.results import Job, Outcome, Result
+from dossier.core.settings import Settings
+from dossier.journal.folder import RunFolder
+from dossier.journal.saved import SavedRun, open_folder
+from dossier.pipeline import refresh
+from dossier.recipes import load_recipe
+from dossier.runtime.run import Run
+
+_AGENT_ROLES: tuple[Role, ...] = ("planner", "researcher", "evaluator")
+
+
+async def run_job(job: Job, settings: Settings, session: Session) -> Result:
+    """Runs any job. With `session.folder`, it goes on from whatever that folder already holds."""
+    if job.kind == "refresh":
+        earlier = _parent(job)
+        return await conduct(job, settings, session, lambda run: _refresh(run, earlier))
+    recipe = load_recipe(job.workflow, settings.config_dir)
+    parent = _parent(job) if job.kind == "ask" else None
+
+    async def strategy(run: Run) -> Outcome:
+        return await run_agents(run, recipe, _inherit(run, parent) if parent else "")
+
+    return await conduct(job, settings, session, strategy, roles=_AGENT_ROLES, policy=recipe.sources)
+
+
+def _parent(job: Job) -> SavedRun:
+    assert job.parent is not None
+    return open_folder(RunFolder(Path(job.parent)))
+
+
+def _inherit(run: Run, parent: SavedRun) -> str:
+    """Takes over the earlier run's sources. Returns what the planner needs to understand a follow-up."""
+    assert run.job.parent is not None
+    result, folder = parent.result, RunFolder(Path(run.job.parent))
+    for source in result.sources:
+        if document := folder.document(source.sha256):
+            run.pool.given.append(run.pool.keep(source, document))
+    run.root.private = any(event.private for event in parent.events)
+    answer = " ".join(result.claims[index].text for index in result.placed())
+    return f"This follows up an earlier goal: {result.job.goal}\nIts answer began: {answer[:600]}"
+
+
+async def _refresh(run: Run, parent: SavedRun) -> Outcome:
+    earlier = parent.result
+    cited = {found.source for index in earlier.placed() for found in earlier.claims[index].evidence}
+    raw = {event.source.source for event in parent.events if isinstance(event, Fetched) and event.raw and event.source}
+    fresh = await refresh.read_again(run, [source for source in earlier.sources if source.source in cited], raw)
+    return refresh.compare(run, earlier, fresh)

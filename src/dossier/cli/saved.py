@@ -1,0 +1,188 @@
+"""Commands that work on a saved run."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dossier.cli import options
+from dossier.cli.output import complain, follow, print_json, research_status, show
+from dossier.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from dossier.core.results import Result
+    from dossier.core.settings import Settings
+
+
+def show_again(run: Path, settings: Settings, *, reaudit: bool, as_json: bool) -> int:
+    from dossier.api import saved
+    from dossier.journal.folder import RunFolder
+
+    if run.suffix == ".md" and run.is_file() and not RunFolder.find(run):
+        if reaudit or as_json:
+            raise UsageError(f"{run} has no run folder beside it, so it can only be shown. Try: dossier audit {run}")
+        return _show_file(run)
+    opened = saved.open_run(run, settings=settings)
+    result = saved.replay(opened, reaudit=reaudit, settings=settings)
+    if settings.verbose:
+        from dossier.render.live import progress
+
+        with progress(verbose=True) as view:
+            for event in opened.events:
+                view(event)
+    show(result, as_json=as_json)
+    return 3 if reaudit and (_failed_in_answer(result) or saved.damaged_sources(opened)) else 0
+
+
+def _show_file(report: Path) -> int:
+    from dossier.render.terminal import plain
+
+    try:
+        print(plain(report.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError:
+        raise UsageError(f"{report} is not UTF-8 text.") from None
+    return 0
+
+
+def _failed_in_answer(result: Result) -> bool:
+    return any(result.claims[index].failed for index in result.placed())
+
+
+def _refresh_status(result: Result) -> int:
+    if any(claim.change in ("changed", "gone") for claim in result.claims):
+        return 3
+    return 1 if result.interrupted or result.status == "no_evidence" else 0
+
+
+def runs(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[WORDS]", help="Only runs that hold these.")] = None,
+    report_dir: options.ReportDir = None,
+    as_json: options.Json = False,
+) -> None:
+    """List and search saved runs."""
+    from dossier.api.saved import list_runs
+    from dossier.core.settings import Settings
+    from dossier.render.safe import one_line
+
+    settings = Settings.load(report_dir=report_dir)
+    found = list_runs(" ".join(words or ()), settings=settings)
+    if as_json:
+        print_json([run.model_dump() for run in found])
+        return
+    for run in found:
+        kind = run.workflow if run.kind == "research" else run.kind
+        print(f"{one_line(run.name):<18} {run.state:<12} {one_line(Path(kind).stem):<11} {one_line(run.goal, 80)}")
+    if not found:
+        complain(f"No {'such ' if words else ''}runs in {settings.report_dir}.")
+
+
+def resume(
+    run: options.Run,
+    model: options.Model = None,
+    as_json: options.Json = False,
+    verbose: options.Verbose = False,
+    report_dir: options.ReportDir = None,
+) -> None:
+    """Finish an interrupted run, repeating no finished call."""
+    from dossier import api
+    from dossier.core.settings import Settings
+
+    settings = Settings.load(verbose=verbose or None, report_dir=report_dir)
+    strict = api.open_run(run, settings=settings).started.settings.get("citation_strict") is True
+    result = follow(lambda s: api.resume(run, model=model, settings=settings, session=s), settings, as_json=as_json)
+    if result.job.kind == "refresh":
+        raise typer.Exit(_refresh_status(result))
+    raise typer.Exit(research_status(result, strict=strict))
+
+
+def ask(
+    run: options.Run,
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION")],
+    no_web: Annotated[bool, typer.Option("--no-web", help="Use only what the run had.")] = False,
+    lang: options.Lang = None,
+    model: options.Model = None,
+    judge: options.Judge = False,
+    share_files: options.ShareFiles = False,
+    as_json: options.Json = False,
+    verbose: options.Verbose = False,
+    no_save: options.NoSave = False,
+    report_dir: options.ReportDir = None,
+) -> None:
+    """Ask a follow-up, answered from a run's sources first."""
+    from dossier import api
+    from dossier.core.settings import Settings
+
+    settings = Settings.load(
+        model=model,
+        judge=judge or None,
+        share_files=share_files or None,
+        verbose=verbose or None,
+        report_dir=report_dir,
+    )
+    job = api.follow_up_job(run, " ".join(question), settings, web=not no_web, lang=lang)
+    result = follow(lambda session: api.run_job(job, settings, session), settings, as_json=as_json, save=not no_save)
+    raise typer.Exit(research_status(result, strict=settings.citation_strict))
+
+
+def refresh(
+    run: options.Run,
+    judge: options.Judge = False,
+    as_json: options.Json = False,
+    no_save: options.NoSave = False,
+    report_dir: options.ReportDir = None,
+) -> None:
+    """Read a run's cited sources again and say what changed.
+
+    Exits 0 if every claim still holds, and 3 if one has changed or is gone.
+    """
+    from dossier import api
+    from dossier.core.settings import Settings
+
+    settings = Settings.load(judge=judge or None, report_dir=report_dir)
+    result = follow(
+        lambda s: api.refresh(run, settings=settings, session=s), settings, as_json=as_json, save=not no_save
+    )
+    raise typer.Exit(_refresh_status(result))
+
+
+def export(
+    run: options.Run,
+    to: Annotated[str, typer.Option(metavar="FORMAT", help="pdf, docx, html, bibtex, csl, csv or bundle.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="By default, beside the run. - is standard output."),
+    ] = None,
+    include_files: Annotated[
+        bool, typer.Option("--include-files", help="Let a bundle carry your own files and their traces.")
+    ] = False,
+    report_dir: options.ReportDir = None,
+) -> None:
+    """Export a run as a document, a bibliography, a table or a bundle."""
+    from dossier.api import exporting, saved
+    from dossier.core.settings import Settings
+
+    settings = Settings.load(report_dir=report_dir)
+    data = exporting.export(run, to.lower(), include_files=include_files, settings=settings)
+    if output == Path("-"):
+        sys.stdout.buffer.write(data)
+        return
+    if output is None:
+        report = Path(saved.open_run(run, settings=settings).report)
+        output = _unused(report.with_suffix(f".{exporting.SUFFIXES[to.lower()]}"), data)
+    try:
+        output.write_bytes(data)
+    except OSError as error:
+        raise UsageError(f"Cannot write {output}: {error.strerror}.") from None
+    print(output)
+
+
+def _unused(path: Path, data: bytes) -> Path:
+    """An earlier export may have been edited by hand, so it is never replaced unasked."""
+    candidate, number = path, 1
+    while candidate.exists() and candidate.read_bytes() != data:
+        number += 1
+        candidate = path.with_name(f"{path.stem}.{number}{path.suffix}")
+    return candidate

@@ -1,0 +1,114 @@
+"""Today's checker on an earlier run's claims, against saved or fresh copies of their sources. No model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from dossier.core.records import Source
+from dossier.core.results import Claim, Evidence, Grid, Result, Verdict
+from dossier.text.languages import detect_language
+from dossier.verify.calculate import Calculation, calculate
+from dossier.verify.checker import Cited, Judge, check
+from dossier.verify.evidence import to_claim
+from dossier.verify.reasoning import derive, infer
+from dossier.verify.translation import check_translation
+
+
+@dataclass(frozen=True)
+class Copy:
+    source: Source
+    text: str
+
+
+@dataclass(frozen=True)
+class NoCopy:
+    reason: str
+    verdict: Verdict = "unreadable"
+
+
+Lookup = Callable[[Evidence], Copy | NoCopy]
+
+
+def recheck(result: Result, lookup: Lookup, judge: Judge | None = None) -> list[Claim]:
+    """One claim for each of the result's, in the same order."""
+    checker = _Rechecker(result, lookup, judge)
+    return [checker.again(claim) for claim in result.claims]
+
+
+class _Rechecker:
+    def __init__(self, result: Result, lookup: Lookup, judge: Judge | None) -> None:
+        self._job, self._lookup, self._judge = result.job, lookup, judge
+        self._by_text = {claim.original or claim.text: claim for claim in result.claims if not claim.failed}
+        self._done: dict[Claim, Claim] = {}
+        # An evidence table's sums and distances are code's own work, and no sentence to be parsed again.
+        self._computed = any(isinstance(block, Grid) and block.keys for block in result.body)
+
+    def again(self, claim: Claim) -> Claim:
+        if claim not in self._done:
+            self._done[claim] = claim.model_copy(update={"verdict": "uncited", "reason": "it rests on itself"})
+            text = claim.original or claim.text
+            reasoned = claim.rests_on or claim.verdict in ("derived", "inferred")
+            new = self._reasoned(claim, text) if reasoned else self._stated(text, claim.evidence) or claim
+            if new is claim and claim.passed:
+                new = Claim(text=text, verdict="uncited", reason="it cites no source")
+            kept = {"text": claim.text, "original": claim.original, "repair": claim.repair, "draft": claim.draft}
+            if claim.original and new.passed and not reasoned:
+                finding = check_translation(text, claim.text, detect_language(text), self._job.lang)
+                kept |= {"verdict": finding.verdict, "reason": finding.reason}
+            self._done[claim] = new.model_copy(update=kept)
+        return self._done[claim]
+
+    def _stated(self, text: str, evidence: Sequence[Evidence]) -> Claim | None:
+        """None for a claim that cites nothing."""
+        spans: dict[Source, list[tuple[int, int]]] = {}
+        texts: dict[Source, str] = {}
+        missing: NoCopy | None = None
+        for found in evidence:
+            copy = self._lookup(found)
+            if isinstance(copy, NoCopy):
+                missing = copy
+                continue
+            texts[copy.source] = copy.text
+            spans.setdefault(copy.source, []).extend(_locate(found, copy.text))
+        claim = None
+        # First where the evidence was, then anywhere in the same sources.
+        for narrow in (True, False) if any(spans.values()) else (False,) if spans else ():
+            cited = [Cited(s.source, texts[s], s.title, tuple(parts) if narrow else ()) for s, parts in spans.items()]
+            claim = to_claim(text, check(text, cited, judge=self._judge), cited, list(spans))
+            if claim.passed:
+                return claim
+        if missing:
+            return Claim(text=text, verdict=missing.verdict, reason=missing.reason, evidence=tuple(evidence))
+        return claim
+
+    def _reasoned(self, claim: Claim, text: str) -> Claim:
+        evidence: list[Evidence] = []
+        for words in claim.rests_on:
+            known = self._by_text.get(words)
+            premise = self.again(known) if known and known != claim else self._stated(words, claim.evidence)
+            if premise and (premise.failed or premise.verdict == "unchecked"):
+                reason = f"it rests on a sentence that is now {premise.verdict}: {premise.reason}"
+                return claim.model_copy(update={"verdict": premise.verdict, "reason": reason})
+            evidence += premise.evidence if premise else ()
+        update: dict[str, object] = {"evidence": tuple(dict.fromkeys(evidence))}
+        if not (self._computed and claim.verdict == "derived"):
+            goal = self._job.goal
+            finding = derive(text, _calculations(claim), claim.rests_on, goal) or infer(text, claim.rests_on, goal)
+            update |= {"verdict": finding.verdict, "reason": finding.reason, "formula": finding.formula}
+        return claim.model_copy(update=update)
+
+
+def _locate(found: Evidence, text: str) -> list[tuple[int, int]]:
+    if not found.quote:
+        return []
+    start = found.start if found.start and text.startswith(found.quote, found.start) else text.find(found.quote)
+    return [(start, start + len(found.quote))] if start >= 0 else []
+
+
+def _calculations(claim: Claim) -> list[Calculation]:
+    done = []
+    for formula in (claim.formula or "").split(";"):
+        try:
+            done.append(calculate(formula.partition("=")[0]))
+        except ValueError:
+            continue  # a comparison, which `infer` decides again
+    return done
