@@ -69,6 +69,12 @@ def test_rejected_model_text_is_only_in_the_trace_as_code():
     assert page.text_content().count("Dolphins") == trace.text_content().count("Dolphins") > 0
 
 
+def test_findings_rejected_on_the_way_are_listed_apart_from_the_claims():
+    result = ferry(rejected=(Claim(text="It flies.", verdict="not_found", reason="no such passage"),))
+    assert "not found: It flies. (no such passage)" in section(report_markdown(result, []), "Rejected findings")
+    assert [claim["text"] for claim in json_document(result)["rejected"]] == ["It flies."]
+
+
 def test_the_trace_leaves_out_the_wait_before_a_resume():
     events = [*journal(), ev.Resumed(at=90_000), ev.Notice(at=90_005, text="Again")]
     assert " 1:20 Again" in report_markdown(ferry(), events)

@@ -86,6 +86,13 @@ def test_the_model_is_named_first_even_if_a_source_was_read_before():
     assert watch(io.StringIO(), events).getvalue() == "Model: scripted\nread a.md\n"
 
 
+def test_nothing_waits_for_a_model_that_was_already_named():
+    with progress(False, stream := io.StringIO()) as listener:
+        for event in (ev.Notice(text="Model: scripted"), ev.Started(job=Job(goal="Why?")), ev.Fetched(address="a.md")):
+            listener(event)
+        assert stream.getvalue() == "Model: scripted\nread a.md\n"
+
+
 def test_the_tree_nests_agents_and_gives_the_cursor_back():
     terminal = watch(Terminal(), journal())
     assert terminal.words().startswith("Model: scripted\n")

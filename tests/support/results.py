@@ -165,6 +165,7 @@ def hostile(text=HOSTILE):
         ),
         sources=tuple(Source(source=a, title=text, sha256="0", retrieved_at=text, published=text) for a in addresses),
         unread=(Unread(source=text, failure="blocked", reason=text),),
+        rejected=(claim,),
         figures=((text, text),),
         shared_context=text,
         started_at=text,

@@ -31,7 +31,7 @@ def _sentence(event: ev.Event, lang: str) -> str:
         case ev.ModelCalled():
             return _model_call(event, lang)
         case ev.Acted():
-            return f"{one_line(event.tool, 40)} {one_line(_values(event.arguments), 120)}"
+            return f"{one_line(event.tool, 40)} {one_line(_values(event.arguments) or event.observation, 120)}"
         case ev.Searched():
             found = _failure(event.unread) if event.unread else say(lang, "hits: {count}", count=len(event.hits))
             return say(lang, "searched “{query}” ({found})", query=one_line(event.query, 120), found=found)
@@ -40,7 +40,7 @@ def _sentence(event: ev.Event, lang: str) -> str:
         case ev.Fetched():
             return say(lang, "read {address}", address=event.source.source if event.source else event.address)
         case ev.Checked(claim=claim):
-            line = f"{labels(lang)[claim.verdict]}: {one_line(claim.text, 120)}"
+            line = f"{labels(lang)[claim.change or claim.verdict]}: {one_line(claim.text, 120)}"
             return f"{line} ({one_line(claim.reason, 160)})" if claim.failed and claim.reason else line
     return ""
 

@@ -25,6 +25,7 @@ def json_document(result: Result) -> dict[str, Any]:
         "answer": answer_markdown(result),
         "notes": [block.text for block in result.body if block.kind == "note"],
         "claims": data["claims"],
+        "rejected": data["rejected"],
         "sources": sorted(sources, key=lambda source: (source["number"] is None, source["number"] or 0)),
         "unread": [{"number": cites.number(unread["source"]), **unread} for unread in data["unread"]],
         "table": table_rows(grid) if grid else [],

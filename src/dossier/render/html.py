@@ -19,7 +19,7 @@ from dossier.render import wording
 from dossier.render.citations import Citations, needs_attention
 from dossier.render.maps import legend, map_svg
 from dossier.render.safe import one_line, passage_link, plain, web_link
-from dossier.render.trace import clock, timeline, trace_text, trace_warning
+from dossier.render.trace import clock, rejected_text, timeline, trace_text, trace_warning
 from dossier.text.phrases import say
 
 Texts = Callable[[str], str | None]
@@ -46,6 +46,7 @@ def report_html(result: Result, events: Sequence[Event], texts: Texts) -> str:
         context=lambda evidence: _in_context(evidence, saved),
         stretches=stretches,
         total=max([stretch.end for stretch in stretches] + [0.001]),
+        rejected=rejected_text(result),
         trace=trace_text(events, lang),
         policy=f"{policy}; base-uri 'none'; form-action 'none'",
         style=Markup(style),
@@ -165,6 +166,7 @@ def _words(lang: str) -> dict[str, str]:
         "audit": say(lang, "Citation audit (final answer)"),
         "method": say(lang, "How this was made"),
         "timeline": say(lang, "Timeline"),
+        "rejected": say(lang, "Rejected findings"),
         "shared": say(lang, "Shared context"),
         "usage": say(lang, "Usage"),
         "trace": say(lang, "Trace"),

@@ -50,7 +50,7 @@ class Progress:
         self._lock = threading.RLock()
         self._waiting: list[ev.Event] = []
         self._pauses = 0
-        self._awaiting_model = False
+        self._awaiting_model = self._begun = False
         self._reported: set[str] = set()
 
     def __call__(self, event: ev.Event) -> None:
@@ -62,9 +62,9 @@ class Progress:
             else:
                 self._waiting.append(event)
             if isinstance(event, ev.Started):
-                self._awaiting_model = event.job.kind in ("research", "ask")
+                self._awaiting_model = event.job.kind in ("research", "ask") and not self._begun
             elif isinstance(event, ev.Notice | ev.AgentStarted | ev.ModelCalled):
-                self._awaiting_model = False
+                self._awaiting_model, self._begun = False, True
             if not (self._pauses or self._awaiting_model):
                 self._flush()
 

@@ -8,7 +8,7 @@ from dossier.render import wording
 from dossier.render.citations import Citations, Reference
 from dossier.render.maps import map_text
 from dossier.render.safe import code, escape, fence, web_link
-from dossier.render.trace import trace_text, trace_warning
+from dossier.render.trace import rejected_text, trace_text, trace_warning
 from dossier.text.phrases import say
 
 # An audit of a saved report checks what lies between these, in whatever language the headings are.
@@ -52,6 +52,8 @@ def report_markdown(result: Result, events: Sequence[Event]) -> str:
         say(lang, "Queries withheld to keep your files private"), [_bullets(map(escape, result.withheld))]
     )
     parts += _section(say(lang, "Citation audit (final answer)"), _audit(cites))
+    if result.rejected:
+        parts += _section(say(lang, "Rejected findings"), [trace_warning(lang), fence(rejected_text(result))])
     shared = [trace_warning(lang), fence(result.shared_context)] if result.shared_context else [say(lang, "None.")]
     parts += _section(say(lang, "Shared context"), shared)
     parts += _section(say(lang, "Usage"), [_pairs(wording.usage(result))])

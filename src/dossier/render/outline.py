@@ -37,6 +37,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Table:
+    caption: str
     header: tuple[str, ...]
     rows: tuple[tuple[Line, ...], ...]
     kind: Literal["table"] = "table"
@@ -94,12 +95,10 @@ def _block(cites: Citations, block: Block) -> Iterator[Item]:
             runs = tuple(run for sentence in sentences for run in (Run(" "), *sentence))
             yield Text("bullet" if block.bullet else "body", runs[1:])
         case Grid():
-            if block.caption:
-                yield Text("caption", _words(block.caption))
             rows = [[_marked(cites, cell.text, cell.claims, cell=True) for cell in row] for row in block.rows]
             if width := max([len(block.header), *map(len, rows)]):
                 header = (*map(one_line, block.header), *[""] * (width - len(block.header)))
-                yield Table(header, tuple((*row, *[()] * (width - len(row))) for row in rows))
+                yield Table(one_line(block.caption), header, tuple((*row, *[()] * (width - len(row))) for row in rows))
         case Map() if block.pins:
             yield Text("caption", _words(block.caption))
             key = " · ".join(f"{symbol}\xa0{one_line(pin.label)}" for symbol, pin in legend(block))

@@ -87,7 +87,8 @@ def _grid(cites: Citations, grid: Grid, width: int) -> Iterator[RenderableType]:
         return
     for row in rows:  # too many columns to read side by side
         pairs = (Text.assemble((f"{name.plain}: ", "dim"), cell) for name, cell in zip(header, row, strict=False))
-        yield _hanging("•", Text("  ").join(pairs))
+        yield Text()
+        yield _hanging("•", Text(" · ").join(pairs))
 
 
 def _notes(cites: Citations) -> Iterator[RenderableType]:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dossier.core import events as ev
+from dossier.core.results import Result
 from dossier.render.describe import Tone, describe, tone, transcript
 from dossier.render.safe import one_line
+from dossier.render.wording import labels, reason
 from dossier.text.phrases import say
 
 
@@ -52,6 +54,13 @@ def trace_text(events: Sequence[ev.Event], lang: str) -> str:
                 f"        {label}: {text}".replace("\n", "\n" + " " * 10) for label, text in transcript(event, lang)
             ]
     return "\n".join(lines)
+
+
+def rejected_text(result: Result) -> str:
+    """Findings that failed the check on the way, and so never reached the answer's writer."""
+    lang = result.job.lang
+    lines = (f"{labels(lang)[claim.verdict]}: {claim.text} ({reason(claim, lang)})" for claim in result.rejected)
+    return "\n".join(map(one_line, lines))
 
 
 def timeline(events: Sequence[ev.Event]) -> list[Stretch]:

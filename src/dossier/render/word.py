@@ -5,6 +5,7 @@ from typing import cast
 
 import docx
 from docx.document import Document
+from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
@@ -19,6 +20,7 @@ from dossier.render import wording
 from dossier.render.outline import Item, Line, Picture, Run, Table, outline
 from dossier.render.safe import one_line
 
+_UPRIGHT_COLUMNS = 7
 _INK, _SOFT, _ACCENT, _BAD = "22201C", "676055", "9A3B1E", "B3261E"
 # An audit of the edited document skips the styles whose names start with "Dossier": they are not the answer.
 _PARAGRAPH_STYLES = {
@@ -58,8 +60,12 @@ def report_docx(result: Result) -> bytes:
     _define_styles(document, one_line(result.job.lang))
     properties = document.core_properties
     properties.title, properties.author, properties.comments = one_line(wording.title(result), 250), "Dossier", ""
+    items, page = outline(result), document.sections[0]
+    if any(isinstance(item, Table) and len(item.header) > _UPRIGHT_COLUMNS for item in items):
+        page.orientation, page.page_width, page.page_height = WD_ORIENT.LANDSCAPE, page.page_height, page.page_width
+        page.left_margin = page.right_margin = Pt(43)
     writer = _Writer(document)
-    for item in outline(result):
+    for item in items:
         writer.add(item)
     out = io.BytesIO()
     document.save(out)
@@ -120,6 +126,8 @@ class _Writer:
             self._fill(self._document.add_paragraph()._p, style, item.runs, self._document.part)
 
     def _table(self, item: Table) -> None:
+        if item.caption:
+            self._document.add_paragraph(item.caption, "Caption")
         table = self._document.add_table(0, len(item.header), "Table Grid")
         for row in [[(Run(name, "strong"),) for name in item.header], *item.rows]:
             for cell, line in zip(table.add_row().cells, row, strict=True):

@@ -15,6 +15,7 @@ function show(claim) {
   for (const card of cards) card.removeAttribute("id");
   shown.replaceChildren(...cards);
   panel.classList.add("open");
+  if (claim.closest("td")) claim.scrollIntoView({ block: "nearest", inline: "nearest" });
   panel.scrollTop = 0;
   const passage = shown.querySelector("mark")?.getBoundingClientRect();
   const frame = panel.getBoundingClientRect();

@@ -22,9 +22,12 @@
 }
 #let line-of(runs) = runs.map(run).sum(default: [])
 
+#let caption-of(words) = block(above: 1.8em, below: 0.7em, sticky: true, text(10pt, strong(words)))
+
 #let grid-of(it) = {
   let columns = it.header.len()
   let body = {
+    if it.caption != "" { caption-of(it.caption) }
     set text(if columns > 6 { 8pt } else { 10pt }, hyphenate: columns > 6)
     set par(leading: 0.45em)
     table(
@@ -35,7 +38,7 @@
       ..it.rows.map(row => row.map(line-of)).flatten(),
     )
   }
-  if columns > 9 { page(flipped: true, margin: 15mm, body) } else { body }
+  if columns > 11 { page(flipped: true, margin: 15mm, body) } else if columns > 7 { pad(x: -14mm, body) } else { body }
 }
 
 #text(9pt, accent, tracking: 0.14em, weight: "bold")[DOSSIER]
@@ -55,7 +58,7 @@
     block(above: 2.4em, below: 1em, width: 100%, stroke: (top: 1pt), inset: (top: 0.7em), sticky: true, heading(text(12pt, words)))
   }
   else if it.kind == "bullet" { list.item(words) }
-  else if it.kind == "caption" { block(above: 1.8em, below: 0.7em, sticky: true, text(10pt, strong(words))) }
+  else if it.kind == "caption" { caption-of(words) }
   else if it.kind == "aside" { block(below: 1.4em, text(10pt, soft, words)) }
   else if it.kind == "entry" {
     let entry = block(above: 1.3em, below: 0.6em, sticky: true, text(10.5pt, words))
