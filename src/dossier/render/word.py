@@ -73,9 +73,10 @@ def report_docx(result: Result) -> bytes:
 
 
 def _child(parent: Element, tag: str, **attributes: object) -> Element:
-    child = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
+    named = {qn(f"w:{name}"): str(value) for name, value in attributes.items()}
+    child = cast(Element, OxmlElement(f"w:{tag}", named))
     parent.append(child)
-    return cast(Element, child)
+    return child
 
 
 def _define_styles(document: Document, lang: str) -> None:
