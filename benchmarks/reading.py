@@ -61,12 +61,17 @@ def squeeze(text):
     return " ".join(text.lower().split())
 
 
+def letters(text):
+    return re.sub(r"[\W_]+", "", text.lower())
+
+
 async def mixed(data, reader):
+    """Only letters and digits are compared, since the gold text has its own quotation marks and spacing."""
     kept, leaked = [], []
     async for truth, document in saved_pages(data / "pages/mixed", reader):
-        text, main = squeeze(document.text), squeeze(document.main)
-        kept += (squeeze(sentence) in text for sentence in truth["with"])
-        leaked += (squeeze(sentence) in main for sentence in truth["without"])
+        text, main = letters(document.text), letters(document.main)
+        kept += (letters(sentence) in text for sentence in truth["with"])
+        leaked += (letters(sentence) in main for sentence in truth["without"])
     print(
         f"mixed: {mean(kept):.1%} of {len(kept)} `with` in text, {mean(leaked):.1%} of {len(leaked)} `without` in main"
     )

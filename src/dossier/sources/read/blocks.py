@@ -105,7 +105,7 @@ def blocks_of(root: HtmlElement) -> list[Block]:
 
 
 def _stands_apart(element: HtmlElement, pieces: list[str]) -> bool:
-    """Neighbours such as <span>2 beds</span><span>850 sq ft</span> are spaced by a style sheet, unlike parts of a word."""
+    """A style sheet spaces <span>2 beds</span><span>850 sq ft</span>, and does not space the parts of a word."""
     if element.tag not in _STYLED_APART or not pieces or not element.text:
         return False
     last, first = pieces[-1][-1], element.text[0]

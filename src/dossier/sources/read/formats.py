@@ -31,12 +31,18 @@ _MEDIA_TYPES = {
     "application/json": "json",
     "application/ld+json": "json",
 }
-_HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b", re.I | re.S)
+HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b", re.I | re.S)
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 UNSUPPORTED = "Dossier does not read this kind of file. It reads PDF, DOCX, XLSX, CSV, JSON, HTML, Markdown and text."
 
 
-def parse(data: bytes, *, name: str, media_type: str | None = None, raw: bool = False) -> Document:
+def parse(
+    data: bytes, *, name: str, media_type: str | None = None, raw: bool = False, report: bool = False
+) -> Document:
+    if report:
+        from dossier.sources.read.reports import read_report
+
+        return read_report(data, name)
     if not data:
         raise SourceError("empty", "It is empty.")
     url = name if name.lower().startswith(("http://", "https://")) else None
@@ -80,8 +86,8 @@ def _textual(data: bytes, url: str | None, named: str | None, media_type: str | 
     header = Message()
     header["Content-Type"] = media_type or "application/octet-stream"
     kind = _MEDIA_TYPES.get(header.get_content_type(), named)
-    text = _decode(data, header.get_content_charset())
-    if kind not in ("markdown", "csv") and _HTML_START.match(text[:2000]):
+    text = decode(data, header.get_content_charset())
+    if kind not in ("markdown", "csv") and HTML_START.match(text[:2000]):
         kind = "html"
     if kind in ("pdf", "docx", "xlsx"):
         raise SourceError("broken", f"It is named like a {kind.upper()} file, and is not one.")
@@ -102,7 +108,7 @@ def _textual(data: bytes, url: str | None, named: str | None, media_type: str | 
     return {"markdown": plain.read_markdown, "json": plain.read_json}.get(kind or "", plain.read_text)(text)
 
 
-def _decode(data: bytes, declared: str | None) -> str:
+def decode(data: bytes, declared: str | None) -> str:
     from charset_normalizer import from_bytes
 
     try:

@@ -20,6 +20,8 @@ _HIDING_CLASSES = frozenset(
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b((sm|md|lg|xl):|d-(sm|md|lg|xl)-)(block|flex|grid|inline|table|visible|contents)")
 _MAY_HIDE = re.compile(r"display|visibility|opacity|font-size|clip|text-indent|(left|top)\s*:\s*-\d{3}|color", re.I)
+_PANEL = re.compile(r"tab-?(pane|content)|accordion|collaps|faq|\bslide(r|s)?\b|carousel|read-?more|expandable", re.I)
+_SHUT = re.compile(r"menu|nav|modal|dialog|popup|dropdown|tooltip|cookie|consent|sr-only|visually-?hidden", re.I)
 _ZERO = re.compile(r"(0+\.?0*|\.0+)[a-z%]*|[01]px")
 _FAR_OFF = re.compile(r"-(999|\d{4,})(\.\d+)?[a-z]*")
 _WINDOW_PIXELS = 1280
@@ -31,16 +33,29 @@ def drop_hidden(root: HtmlElement) -> None:
     plain_page = not root.xpath("//link[contains(@rel, 'stylesheet')] | //*[@bgcolor or @background] | //img")
     plain_page = plain_page and not any("background" in (sheet.text or "") for sheet in root.iter("style"))
     etree.strip_elements(root, *_NEVER_SHOWN, with_tail=False)
+    targets = root.xpath("//@aria-controls | //@data-target | //@data-bs-target | //a[@data-toggle]/@href")
+    controlled = {name.lstrip("#") for target in targets for name in target.split()}
+    only_main = root.xpath("//main[count(//main) = 1][.//h1]")
     for element in list(root.iter(etree.Element)):
         # A page that hides all of itself does so only until its scripts have run.
-        if element.tag in ("html", "body"):
+        if element.tag in ("html", "body") or element in only_main:
             continue
-        if _is_hidden(element, styles) or _blends_in(element, styles, plain_page):
+        if (_is_hidden(element, styles) and not _opens(element, controlled)) or _blends_in(element, styles, plain_page):
             if element.tag in ("td", "th") and not _takes_no_room(element, styles.get(element, {})):
                 element.text = None  # the cell still holds its column open
                 del element[:]
             else:
                 element.drop_tree()
+
+
+def _opens(element: HtmlElement, controlled: set[str]) -> bool:
+    """A tab, slide or accordion panel is a click away, like the inside of <details>. Menus and dialogs stay shut."""
+    names = f"{element.get('class', '')} {element.get('role', '')}"
+    if _SHUT.search(names) or element.tag in ("nav", "dialog") or element.xpath("ancestor::nav | ancestor::header"):
+        return False
+    if element.get("id") in controlled or element.get("role") == "tabpanel":
+        return True
+    return _PANEL.search(names) is not None and (element.getprevious() is not None or element.getnext() is not None)
 
 
 def _takes_no_room(element: HtmlElement, style: Style) -> bool:

@@ -25,7 +25,7 @@ _MOST_LINKS = 2000
 
 
 def read_html(markup: str, url: str | None) -> Document:
-    root = _parse(markup)
+    root = parse_html(markup)
     meta = _meta(root)
     title = one_line(root.xpath("string(//title[not(ancestor::svg)])")) or meta.get("og:title", "")
     origin = None if url else _origin(root, markup, meta)
@@ -62,7 +62,7 @@ def read_html(markup: str, url: str | None) -> Document:
 
 def read_fragment(markup: str) -> Document:
     """Reads HTML that is all content, as rendered Markdown is."""
-    root = _parse(f"<body>{markup}")
+    root = parse_html(f"<body>{markup}")
     drop_hidden(root)
     mark_inline(root)
     blocks = blocks_of(root)
@@ -72,7 +72,7 @@ def read_fragment(markup: str) -> Document:
     return draft.finish(_first_heading(blocks), links=_links(root, ""))
 
 
-def _parse(markup: str) -> HtmlElement:
+def parse_html(markup: str) -> HtmlElement:
     # Browsers read on after a stray end tag, where libxml2 would stop.
     markup = re.sub(r"</(body|html)\s*>|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", markup, flags=re.I)
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)

@@ -26,10 +26,16 @@ class Reader:
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
 
-    async def parse(self, data: bytes, *, name: str, media_type: str | None = None, raw: bool = False) -> Document:
-        """`name` is a URL or path, and `media_type` a whole Content-Type. `raw` keeps JSON, CSV and text as they are."""
+    async def parse(
+        self, data: bytes, *, name: str, media_type: str | None = None, raw: bool = False, report: bool = False
+    ) -> Document:
+        """`name` is a URL or path, and `media_type` a whole Content-Type.
+
+        `raw` keeps JSON, CSV and text as they are. `report` keeps the citations of a report that is to be audited.
+        """
         limits.check_size(len(data), limits.FILE_BYTES)
-        header = json.dumps({"name": name, "media_type": media_type, "raw": raw, "seconds": self._seconds}).encode()
+        request = {"name": name, "media_type": media_type, "raw": raw, "report": report, "seconds": self._seconds}
+        header = json.dumps(request).encode()
         async with self._slots:
             worker = self._take()
             try:
@@ -48,8 +54,8 @@ class Reader:
             raise SourceError(cast(Failure, failure.decode()), body.decode())
         return Document.model_validate_json(body)
 
-    async def read_file(self, path: Path | str) -> Document:
-        return await self.parse(await asyncio.to_thread(_load, Path(path)), name=str(path))
+    async def read_file(self, path: Path | str, *, report: bool = False) -> Document:
+        return await self.parse(await asyncio.to_thread(_load, Path(path)), name=str(path), report=report)
 
     async def aclose(self) -> None:
         for worker in (*self._idle, *self._busy):

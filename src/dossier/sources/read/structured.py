@@ -14,10 +14,11 @@ from dossier.sources.read.plain import leaves
 Item = dict[str, JsonValue]
 
 _FURNITURE = re.compile(r"BreadcrumbList|WebSite|SiteNavigationElement|ImageObject|WP[A-Z]\w+|\w+Action")
-# Long prose in markup is never shown, so it would be a way in for hidden text.
+# Most prose in markup is never shown, so it would be a way in for hidden text.
 _PROSE_KEYS = frozenset({"description", "articleBody", "text", "reviewBody", "abstract", "keywords", "comment"})
 _NOISE_KEYS = frozenset({"image", "logo", "thumbnail", "potentialAction", "breadcrumb", "isPartOf", "review"})
 _LONGEST_VALUE = 160
+_LONGEST_DESCRIPTION = 1500
 _MOST_ITEMS = 500
 
 
@@ -44,6 +45,11 @@ def spell_out(item: Item) -> str:
         for key, value in leaves(_facts(item))
         if (text := one_line(html.unescape(value))) and len(text) <= _LONGEST_VALUE
     ]
+    # A shop or a listing site often has scripts put the description on the page.
+    if "offers" in item and isinstance(description := item.get("description"), str):
+        facts.append(
+            f"description: {one_line(re.sub(r'<[^<>]*>', ' ', html.unescape(description)))[:_LONGEST_DESCRIPTION]}"
+        )
     return f"{_kind(item) or 'Item'} (page data): {'; '.join(facts)}" if facts else ""
 
 

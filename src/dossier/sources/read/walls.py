@@ -8,23 +8,26 @@ from dossier.core.errors import Failure, SourceError
 _MOST_WORDS = 250
 _REAL_WORDS = 12
 
+_SAVE_IT = "Save the page from your browser and pass it with --from."
 _WALLS: tuple[tuple[Failure, str, str], ...] = (
     (
         "challenge",
-        "The site shows a check for robots instead of the page. Save the page from your browser and pass it with --from.",
+        f"The site shows a check for robots instead of the page. {_SAVE_IT}",
         r"^just a moment|^attention required|^access denied|^security check|checking (if|your) (the site|browser)"
         r"|(verify|verifying|confirm|prove|make sure)( that)? you('re| are) (a |not a )?(human|robot|bot)"
         r"|are you a (robot|human)|unusual (traffic|activity) from your|(complete|solve) the (captcha|security check)"
         r"|enable javascript and cookies to continue|pardon our interruption|press (&|and) hold|you have been blocked"
         r"|request unsuccessful\. incapsula|you don't have permission to access|disable any ad ?blocker"
-        r"|robot olmadığınızı|insan olduğunuzu|dass sie (ein mensch|kein roboter)|vous (êtes humain|n'êtes pas un robot)",
+        r"|robot olmadığınızı|insan olduğunuzu|dass sie (ein mensch|kein roboter)|vous (êtes humain"
+        r"|n'êtes pas un robot)",
     ),
     (
         "missing",
         "The site says that the page does not exist.",
         r"^(error:? |http )?(404|410)( error)?\s*($|[-–—:|.]|not\b|page\b)|^not found\W*$"
         r"|^\W*((oops|sorry|error)\W+)*(page|file|article|content|listing|product) not found"
-        r"|(this|that|the requested|the) (page|url|article|listing)( (that )?you\b.{0,30})? (was not found|no longer exists"
+        r"|(this|that|the requested|the) (page|url|article|listing)( (that )?you\b.{0,30})? (was not found"
+        r"|no longer exists"
         r"|(could not|couldn't|cannot|can't) be found|(does not|doesn't) exist|is no longer available|has been removed)"
         r"|we (can't|cannot|couldn't|could not) (seem to )?find (the|that|this) page"
         r"|sayfa bulunamadı|seite (wurde )?nicht gefunden|page (introuvable|non trouvée)|página no encontrada"
@@ -32,19 +35,23 @@ _WALLS: tuple[tuple[Failure, str, str], ...] = (
     ),
     (
         "paywall",
-        "The text is behind a paywall or a login. Save the page from your browser and pass it with --from.",
-        r"(subscribe|sign in|log ?in|register|sign up|subscription)( now| today| is required)? to (continue|keep reading"
-        r"|read (the|this)|unlock|(view|access|see) (this|the full))|to (continue|keep) reading\W+(please )?(subscribe|sign|log)"
+        f"The text is behind a paywall or a login. {_SAVE_IT}",
+        r"(subscribe|sign in|log ?in|register|sign up|subscription)( now| today| is required)? to (continue"
+        r"|keep reading"
+        r"|read (the|this)|unlock|(view|access|see) (this|the full))|to (continue"
+        r"|keep) reading\W+(please )?(subscribe|sign|log)"
         r"|(article|content|story) is (only |exclusively )?(for|available to|reserved for) (our |paid |paying )*"
         r"(subscribers|members)|reached your .{0,20}(article limit|limit of free)|^(subscribers only|login required)"
         r"|okumak için (abone|giriş)|abonelere özel|nur für abonnenten|réservé aux abonnés|exclusivo para suscriptores",
     ),
     (
         "consent",
-        "The site shows only a request for consent to cookies. Save the page from your browser and pass it with --from.",
+        f"The site shows only a request for consent to cookies. {_SAVE_IT}",
         r"^before you continue|we (value|care about|respect) your privacy|(we|our partners|site|website) uses? cookies"
-        r"|^(accept|reject|allow) all\b|(accept|manage|consent to) (all |the use of |our )?cookies|^cookie (consent|settings)"
-        r"|çerez(ler)?i? (kullan|kabul)|wir verwenden cookies|alle akzeptieren|nous utilisons des cookies|utilizamos cookies",
+        r"|^(accept|reject|allow) all\b|(accept|manage|consent to) (all |the use of |our )?cookies"
+        r"|^cookie (consent|settings)"
+        r"|çerez(ler)?i? (kullan|kabul)|wir verwenden cookies|alle akzeptieren|nous utilisons des cookies"
+        r"|utilizamos cookies",
     ),
 )
 _SCRIPT_NOTICE = re.compile(

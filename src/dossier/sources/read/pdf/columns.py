@@ -6,11 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from dossier.sources.read.draft import superscript
 from dossier.sources.read.pdf.glyphs import Run
 
 Line = list[Run]
 
 MARKER = re.compile(r"[•◦▪●○■❒·*–\uf0a7\uf0b7-]|\(?(\d{1,2}|[a-z]|[ivx]{1,4})[.)]|[⁰¹²³⁴-⁹⁽⁾]+")
+FIGURE = re.compile(
+    r"[($€£¥₺+\-−–~<> ]*([\d.,' ]*\d|[—–*-]|[Nn]/?[AaMm])[ )%]*(pts|bps|[xkKMB€₺]|TL|bn)?[ ⁰¹²³⁴-⁹⁽⁾*]*"
+)
 _LEADER = re.compile(r"\s*(?:\. ?){4,}\s*")
 _COLUMN_LINES = 3
 
@@ -88,7 +92,10 @@ def _tidy(line: Line) -> Line:
         last = tidy[-1] if tidy else None
         if last and last.text == run.text and run.left - last.left < 1:
             continue  # printed twice to look bold
-        if last and (last.text in "$€£¥₺" or run.text in ("%", ")", ")%", "%)", "pts")):
+        if last and run.size < last.size * 0.9 and run.y < last.y - 1 and run.left - last.right < last.size:
+            # Browsers print raised marks after the rest of the page.
+            tidy[-1] = replace(last, text=last.text + superscript(run.text), right=max(last.right, run.right))
+        elif last and _completes(last, run):
             tidy[-1] = replace(last, text=last.text + " " * run.text.isalpha() + run.text, right=run.right)
         elif last and (
             run.left - last.right < 0.3 * run.size
@@ -98,6 +105,14 @@ def _tidy(line: Line) -> Line:
         else:
             tidy.append(run)
     return tidy
+
+
+def _completes(last: Run, run: Run) -> bool:
+    if last.text in "$€£¥₺":
+        return FIGURE.fullmatch(run.text) is not None
+    if run.text in ("%", ")", ")%", "%)", "pts"):
+        return FIGURE.fullmatch(last.text) is not None
+    return run.text[0] in ":,.;" and run.left - last.right < run.size
 
 
 def _without_leaders(line: Line) -> Iterator[Run]:

@@ -21,6 +21,7 @@ Page = list[Paragraph | Grid]
 _LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
 _NO_TITLE = re.compile(r"[\W\d_]*|untitled.*|microsoft \w+ - .*|.*\.\w{3,4}|\(?anonymous\)?|document\d*", re.I)
 _TABLE_TITLE = re.compile(r"Tab(le|lo|elle|leau|la) [\dIVX]+", re.I)
+_SCALE = re.compile(r"\([^()]*\bin (thousands|millions|billions)\b[^()]*\)", re.I)
 _NOTE = re.compile(r"\(.*\)|.{0,30}\bin (thousands|millions|billions)\b.{0,80}", re.I | re.S)
 
 
@@ -50,13 +51,16 @@ def read_pdf(data: bytes) -> Document:
     title, running = _title(metadata, pages), _running_heads(pages)
     draft = Draft()
     previous: Paragraph | Grid | None = None
+    scale = ""  # stated once for "the following tables", and good until the text goes on
     for page in pages:
         draft.page()
         for block in _with_captions(page):
             if isinstance(block, Grid):
                 if isinstance(previous, Grid):
                     _carry_over(previous, block)
-                draft.table(block.rows, block.header, block.caption)
+                stated = _SCALE.search(block.caption)
+                draft.table(block.rows, block.header, block.caption if stated else f"{block.caption} {scale}")
+                scale = _shared_scale(block.caption) if stated else scale
             elif _masked(block.text) in running and block in (*page[:2], *page[-2:]):
                 draft.paragraph(block.text, main=False)
                 continue
@@ -64,6 +68,7 @@ def read_pdf(data: bytes) -> Document:
                 draft.heading(block.text)
             else:
                 draft.paragraph(block.text)
+                scale = _shared_scale(block.text)
             previous = block
     return draft.finish(title)
 
@@ -124,6 +129,11 @@ def _with_captions(page: Page) -> Page:
     return blocks
 
 
+def _shared_scale(text: str) -> str:
+    stated = _SCALE.search(text)
+    return stated[0] if stated and re.search(r"\btables\b", text) else ""
+
+
 def _carry_over(previous: Grid, table: Grid) -> None:
     """A table that follows another with nothing between them goes on from it."""
     if not table.caption and previous.rows and table.rows and len(previous.rows[0]) == len(table.rows[0]):
@@ -150,11 +160,11 @@ def _title(metadata: dict[str, str], pages: list[Page]) -> str:
     if not _NO_TITLE.fullmatch(stated := metadata.get("Title", "").strip()):
         return stated
     first = [block for page in pages[:1] for block in page if isinstance(block, Paragraph)]
-    candidates = [block for block in first if 3 < len(block.text) < 200]
+    subject = metadata.get("Subject", "").strip()
+    candidates = [block for block in first if 3 < len(block.text) < 200 and block.text.lower() not in subject.lower()]
     largest = max(candidates, key=lambda block: (round(block.size), block.bold), default=None)
     if largest is None or not _is_heading(
         Paragraph(largest.text.rstrip("."), largest.size, largest.bold), min(block.size for block in first)
     ):
         return ""
-    subject = metadata.get("Subject", "").strip()
     return f"{largest.text}: {subject}" if 15 < len(subject) < 100 else largest.text

@@ -34,10 +34,8 @@ def paragraphs(lines: list[Line]) -> list[Paragraph]:
             continue
         # A line that left room for the next word was ended on purpose.
         short = above[-1].right + (len(text.split()[0]) + 3) * size * 0.6 < margin
-        ended = (short or _FIELD.match(text)) and not text[0].islower() and not bold
-        found[-1].text = (
-            f"{found[-1].text}\n{text}" if ended or len(line) + len(above) > 4 else join(found[-1].text, text)
-        )
+        ended = (short or _FIELD.match(text) or len(line) + len(above) > 4) and not text[0].islower() and not bold
+        found[-1].text = f"{found[-1].text}\n{text}" if ended else join(found[-1].text, text)
         found[-1].bold &= bold
     return found
 
