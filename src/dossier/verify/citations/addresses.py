@@ -12,11 +12,12 @@ FILE_TYPES = "pdf|docx?|xlsx?|pptx?|csv|tsv|txt|md|markdown|html?|jsonl?|rtf|odt
 
 _RUN = re.compile(r"[^\s<>\"`|“”，。；：！？、（）【】《》「」\ue000-\uf8ff]+")
 _STOP = re.compile(r"[()\[\]]|[,;](?=https?://)")
-_MARKER = re.compile(r"\[\^?\d[\d_]{0,8}\]")
+_MARKER = re.compile(r"\[\^?\d[\d_]{0,8}\](?![=/&])")
 _WORDS_FOLLOW = re.compile(rf"(?<=[A-Za-z0-9])[{CJK}]")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _DOMAIN = re.compile(r"((?:[A-Za-z0-9-]{1,63}\.){1,6}([a-z]{2,12}))(:\d{2,5})?(/\S*)?")
+_BY_NUMBER = re.compile(r"(?:localhost|\d{1,3}(?:\.\d{1,3}){3}):\d{2,5}/\S+")
 _GENERIC = frozenset({"com", "org", "net", "edu", "gov", "int", "mil", "info", "io", "ai", "dev", "app", "news"})
 _NOT_COUNTRIES = frozenset({"js", "ts", "py", "md", "rb", "sh", "cs", "go"})
 _FILE = re.compile(rf"[^\n<>|*?\"]{{1,400}}\.(?:{FILE_TYPES})", re.IGNORECASE)
@@ -44,10 +45,12 @@ def bare_end(text: str, start: int, *, in_prose: bool) -> int:
 
 def schemeless(text: str) -> str | None:
     """The URL meant by "example.org/page". "Node.js" and "Booking.com" are names."""
+    if _BY_NUMBER.fullmatch(text):
+        return f"http://{text}"
     found = _DOMAIN.fullmatch(text)
     if not found or found[2] in _NOT_COUNTRIES or not (found[2] in _GENERIC or len(found[2]) == 2 or found[4]):
         return None
-    named = found[1] != found[1].lower() or len(found[1].split(".")[-2]) < 2
+    named = found[1] != found[1].lower() or (len(found[1].split(".")[-2]) < 2 and not found[4])
     return None if named and not (found[4] and found[2] in _GENERIC) else f"https://{text}"
 
 

@@ -100,7 +100,9 @@ def share(part: Part, citations: tuple[Citation, ...], cover: Cover = "shared") 
     if isinstance(part, Prose) and citations:
         return replace(part, statements=given(part.statements))
     if isinstance(part, Sheet) and citations:
-        return replace(part, rows=tuple(tuple(Field(f.text, given(f.statements)) for f in row) for row in part.rows))
+        return replace(
+            part, rows=tuple(tuple(replace(f, statements=given(f.statements)) for f in row) for row in part.rows)
+        )
     return part
 
 
@@ -134,7 +136,7 @@ def _row(row: Sequence[Marked], header: Sequence[Marked], names: Sequence[str]) 
     values = [n for n in filled if n != label]
     of_row = _cited(cell for n, cell in enumerate(row) if n not in values)
     anywhere = _cited(row)[:_MOST_CITATIONS]
-    fields = [Field(text) for text in texts]
+    fields = [Field(text, (), _cited([cell])) for text, cell in zip(texts, row, strict=True)]
     for n in values:
         shared = distinct(of_row + _cited([header[n]]))[:_MOST_CITATIONS]
         about = ", ".join(filter(None, ["" if label is None else texts[label], names[n]]))
@@ -145,5 +147,5 @@ def _row(row: Sequence[Marked], header: Sequence[Marked], names: Sequence[str]) 
                 found.append(Statement(text, distinct(statement.citations + of_row), statement.cover))
             else:
                 found.append(Statement(text, shared or anywhere, "shared" if shared else "nearby"))
-        fields[n] = Field(texts[n], tuple(found))
+        fields[n] = replace(fields[n], statements=tuple(found))
     return tuple(fields)

@@ -27,12 +27,13 @@ _TOKEN = re.compile(
     r"|(?P<aside>[(（](?:(?i:source|see|via|kaynak):? )?(?P<inside>[^()（）\[\]\n]{4,300})[)）])"
 )
 _NUMERIC = re.compile(
-    rf"(?i)\s?(?:(?:cite|sources?|refs?|web|citation|kaynak)[:.]? ?)?({_NUMBERS})(?:[,:] ?(?:pp?|s)\. ?[\d–-]{{1,9}})?\s?"
+    r"(?i)\s?(?:(?:cite|sources?|refs?|web|citation|kaynak)[:.]? ?)?"
+    rf"({_NUMBERS})(?:[,:] ?(?:pp?|s)\. ?[\d–-]{{1,9}})?\s?"
 )
-_AUTHOR_YEAR = re.compile(r"\s?([^\W\d]+)[^\d;]{0,60}((?:19|20)\d\d)[a-z]?(?:, pp?\. ?[\d–-]{1,9})?")
+_AUTHOR_YEAR = re.compile(r"\s?([^\W\d]{2,30}+)[^\d;]{0,60}((?:19|20)\d\d)[a-z]?(?:, pp?\. ?[\d–-]{1,9})?")
 _POWER_BASE = re.compile(r"(?:(?<![\d.,])\d{1,3}|\b(?:[kcmµ]?m|ft|in|mi|[A-Za-z]))$")
 _RAISED, _LEVEL = "⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"
-_TAG_NAMES = "a|b|i|u|em|strong|span|div|p|su[bp]|small|mark|font|center|details|summary|img"
+_TAG_NAMES = "a|b|i|u|ins|em|strong|span|div|p|su[bp]|small|mark|font|center|details|summary|img"
 _TAG = re.compile(rf"</?(?:{_TAG_NAMES})(?: [^<>{MARK}=]{{1,30}}=[^<>{MARK}]{{0,500}})?>")
 _EMPHASIS = re.compile(r"\*{2,3}|~~|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*])|(?<!\w)_{1,3}(?=\S)|(?<=[^\s_])_{1,3}(?!\w)")
 _LEAD = r"(?:(?i:sources?|see(?: also)?|via|cf\.|kaynak|quelle|fuente)[:：]? ?|(?:来源|参见|见)[:：]? ?)?"

@@ -93,7 +93,7 @@ def only_points(label: str, address: str, before: str, after: str) -> bool:
     if _POINTER.fullmatch(label) and (re.search(r"[^\W\d]", label) or not re.search(r"\d", label)):
         return True
     opens = before.endswith(("(", "（")) or re.search(r"\ue000[,;，、；]?$", before) is not None
-    if opens and after.startswith((")", "）", ",", ";", "，", "、", "；", "[")) and _inside_aside(before):
+    if opens and after.startswith((")", "）", ".", ",", ";", "，", "、", "；", "[")) and _inside_aside(before):
         return True
     if re.search(r"(?i)\b(?:sources?|kaynak|quelle|fuente)[:：]\W{0,3}$|来源[:：]\W{0,3}$", before):
         return True

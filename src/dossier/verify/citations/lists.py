@@ -35,7 +35,7 @@ _NUMBERED = re.compile(_BULLET + r"\*{0,2}(?:\(?(\d{1,4})(?:\\?[.)](?!\d)|、|\t
 _LINKED = re.compile(_BULLET + r"\[\\?\[?(\d{1,4})\\?\]?\](?=\()")
 _ITEM = re.compile(r"\s*[-*+•|]")
 _MARKER = re.compile(r"\[\^?\d[\d_, –-]{0,30}\\?\](?![(\]])|【\d{1,4}】|<sup>\d")
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_YEAR = re.compile(r"(?:(?<=\()|(?<=[,.] ))(?:19|20)\d\d\b")
 _DOI = re.compile(r"(?i)\bdoi:\s?(10\.\d{4,9}/\S{1,200}[^\s.,;])")
 _FILE = re.compile(rf"(?i)(?<![^\s(`])[^\s(`\"“]{{1,300}}\.(?:{FILE_TYPES})\b")
 _SAME_AGAIN = re.compile(r"(?i)\W*(?:ibid|id\.|a\.g\.e|ebd|同上)")
@@ -79,7 +79,9 @@ class SourceLists:
                     self._groups.append({})
                 # A number that one list gives twice may mean either entry.
                 same = self._groups[-1].setdefault(entry.label, [])
-                same += entry.citations if len(same) < 10 else ()
+                same[:] = (
+                    list({c.address: c for c in same + entry.citations if c.address}.values()) or entry.citations
+                )[:10]
             elif entry.label:
                 self._named.setdefault(entry.label.lower(), entry.citations)
             if (author := re.search(r"[^\W\d]+", entry.text)) and (year := _YEAR.search(entry.text)):
@@ -120,7 +122,9 @@ def is_list_title(line: str) -> bool:
 def _targets(text: str) -> list[Citation]:
     words = unescape(text).strip()
     found = list({citation.address: citation for citation in links_in(text)}.values())
-    if not found and (address := _unlinked_address(words)):
+    if not found and (path := re.fullmatch(r"`([^`]+)`", text.strip())):
+        found = [Citation("", path[1])]
+    elif not found and (address := _unlinked_address(words)):
         found = [cite(address, "") or Citation("", address)]
     problem = "is listed with no address; add its URL, or give the file with --from and name it in the entry"
     return [replace(citation, entry=words) for citation in found] or [Citation("", problem=problem, entry=words)]
@@ -144,17 +148,17 @@ def _find_entries(lines: Sequence[str]) -> tuple[list[_Entry], set[int]]:
     """Definitions and `[3] ... URL` lines wherever they are, and all that is listed under a title such as Sources."""
     entries: list[_Entry] = []
     taken: set[int] = set()
-    number = 0
+    number = searched = 0
     while number < len(lines):
         line = lines[number]
-        if is_list_title(line):
-            listed, furniture, end = _titled_list(lines, number)
+        if number >= searched and is_list_title(line):
+            listed, furniture, searched = _titled_list(lines, number)
             if any(_has_address(entry.text) or _BRACKETED.match(lines[entry.lines[0]]) for entry in listed) or (
                 listed and all(entry.label for entry in listed) and "note" not in line.lower()
             ):
                 entries += listed
                 taken |= furniture
-                number = end
+                number = searched
                 continue
         if entry := _definition(lines, number) or _loose_entry(lines, number):
             entries.append(entry)

@@ -48,6 +48,7 @@ class Field:
 
     text: str
     statements: tuple[Statement, ...] = ()
+    citations: tuple[Citation, ...] = ()  # the markers in the cell itself
 
 
 @dataclass(frozen=True)

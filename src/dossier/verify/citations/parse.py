@@ -12,6 +12,7 @@ from dossier.verify.citations import cover
 from dossier.verify.citations.inline import MARK, Conventions, Marked, read_inline, unmark
 from dossier.verify.citations.lists import SourceLists
 from dossier.verify.citations.model import Citation, Part, Prose, Report, Statement, Title
+from dossier.verify.citations.own import own_answer
 from dossier.verify.citations.quoted import claim_blocks
 
 _UNSEEN = re.compile(f"[{MARK}\ue203-\ue206\U000f0000-\U000f007f\ufeff\u200b\u00ad⁂\x00-\x08\x0e-\x1f]")
@@ -25,18 +26,20 @@ _BOLD_LINE = re.compile(r"\*\*[^*\n]{1,100}(?<![.。])\*\*[:：]?")
 
 def parse_report(text: str, numbered: Mapping[int, str] | None = None) -> Report:
     """`numbered` gives the addresses of a report whose source list is kept in another file."""
-    lines = _visible_lines(text)
+    lines = _without_code(text)
+    if own := own_answer(lines):
+        lines, numbered = own
+    lines = _visible(lines)
     claims, taken = claim_blocks(lines)
     lines = ["" if number in taken else line for number, line in enumerate(lines)]
     lists = SourceLists(lines, numbered or {})
     body = "\n".join("" if number in lists.taken else line for number, line in enumerate(lines))
     names = frozenset(word for word in re.findall(r"\w+", lists.titles) if word[-1].isdigit())
-    conventions = Conventions(lists, bool(_BRACKETED.search(body)), names)
+    conventions = Conventions(lists, bool(own or _BRACKETED.search(body)), names)
     return Report(_Builder(conventions, claims).build(body), lists.listed)
 
 
-def _visible_lines(text: str) -> list[str]:
-    """The lines that a reader sees as text: no code blocks, comments or hidden spans."""
+def _without_code(text: str) -> list[str]:
     text = _FRONT_MATTER.sub("", _UNSEEN.sub("", "\n".join(text.splitlines())))
     lines = text.split("\n")
     # Chat windows hand over a whole report inside one fence.
@@ -52,6 +55,11 @@ def _visible_lines(text: str) -> list[str]:
             fence = ""
     if fence:  # never closed, which must not hide the rest of the report from the audit
         lines[opened] = ""
+    return lines
+
+
+def _visible(lines: list[str]) -> list[str]:
+    """Without comments and hidden spans, and with HTML links and typed bullets as Markdown has them."""
     text = _ANCHOR.sub(r"[\2](<\1>)", _without_hidden("\n".join(lines)))
     return [re.sub(r"^(\s*)[•◦▪●]\s*", r"\1- ", line) for line in text.split("\n")]
 

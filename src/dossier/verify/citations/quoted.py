@@ -8,7 +8,8 @@ from dossier.verify.citations.addresses import unescape
 from dossier.verify.citations.links import links_in
 from dossier.verify.citations.model import Citation
 
-_TAG = re.compile(r"\*{0,2}\\?\[(CLAIM|QUOTE|SRC) (\d{1,5})\\?\]\*{0,2}:?")
+_TAG = re.compile(r"\*{0,2}\\?\[(CLAIM|QUOTE|SRC|VERDICT) (\d{1,5})\\?\]\*{0,2}:?")
+_PAGE = re.compile(r" \(\w{1,2}\. \d{1,5}\)$")
 
 
 def claim_blocks(lines: Sequence[str]) -> tuple[dict[int, list[tuple[str, tuple[Citation, ...]]]], set[int]]:
@@ -25,7 +26,7 @@ def claim_blocks(lines: Sequence[str]) -> tuple[dict[int, list[tuple[str, tuple[
                 if kind == "CLAIM":
                     latest[label] = {"CLAIM": [], "QUOTE": [], "SRC": []}
                     blocks.append((number, label, latest[label]))
-                values = latest[label][kind] if label in latest else []
+                values = latest.get(label, {}).get(kind, [])
                 values.append(text.strip().removesuffix("\\"))
                 running = None if kind == "SRC" else values
         elif running and line.strip() and len(running[-1]) < 5000:
@@ -41,7 +42,11 @@ def claim_blocks(lines: Sequence[str]) -> tuple[dict[int, list[tuple[str, tuple[
 
 def _citations(label: str, quotes: list[str], sources: list[str]) -> tuple[Citation, ...]:
     marker = f"[SRC {label}]"
-    targets = [(links_in(source) or [Citation("", unescape(source).strip("`<> "))])[0] for source in sources if source]
+    targets = [
+        (links_in(source) or [Citation("", unescape(_PAGE.sub("", source)).strip("`<> "))])[0]
+        for source in sources
+        if source
+    ]
     if not targets:
         return (Citation(marker, problem=f"[CLAIM {label}] has no {marker} line; add one with its address"),)
     words: list[str | None] = [re.sub(r'^["“]|["”]$', "", unescape(quote)) or None for quote in quotes]
