@@ -1,10 +1,12 @@
 """Getting pages from the open web: the guard, robots.txt and the pace, at every redirect."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import cached_property
-from urllib.parse import urlsplit
+from urllib.parse import urldefrag, urljoin, urlsplit
 
 import httpx2
 from protego import Protego
@@ -19,6 +21,8 @@ from dossier.net.pace import Pace
 INTERVAL = 1.0
 _LONGEST_CRAWL_DELAY = 30.0
 _ROBOTS_BYTES = 512_000  # RFC 9309 asks for at least 500 KiB
+_STUB_BYTES = 16_000
+_PROMPT_REFRESH = re.compile(r"""\s*[0-3]\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8"
 
 
@@ -68,7 +72,7 @@ class Pages:
             pace = self._pace if admit else Pace()
             request = self._client.build_request("GET", url, headers={"Accept": _ACCEPT})
             answer = await exchange(self._client, request, pace, interval, self._deadline)
-            if (location := answer.location) is None:
+            if (location := answer.location or _forwarded(answer)) is None:
                 return answer
             url = location
         raise SourceError("broken", f"{urls.authority(first)} redirects more than {MAX_REDIRECTS} times.")
@@ -92,6 +96,24 @@ class Pages:
                 "unreachable", f"{urls.authority(origin)} is failing (HTTP {answer.status} for robots.txt)."
             )
         return answer.body[:_ROBOTS_BYTES].decode("utf-8-sig", errors="replace") if answer.ok else ""
+
+
+def _forwarded(answer: Answer) -> str | None:
+    """Where a stub page sends its visitors at once with <meta refresh>, as DOI resolvers and moved pages do."""
+    if not answer.ok or "html" not in answer.headers.get("content-type", "") or len(answer.body) > _STUB_BYTES:
+        return None
+    if b"refresh" not in answer.body.lower():
+        return None
+    from lxml import etree
+
+    root = etree.HTML(answer.body)
+    for meta in () if root is None else root.iter("meta"):
+        refreshes = meta.get("http-equiv", "").lower() == "refresh" and not list(meta.iterancestors("noscript"))
+        if refreshes and (match := _PROMPT_REFRESH.match(meta.get("content", ""))):
+            with suppress(ValueError):
+                target = urljoin(answer.url, match[1].strip())
+                return target if urldefrag(target).url != urldefrag(answer.url).url else None
+    return None
 
 
 def require_web_address(url: str) -> None:

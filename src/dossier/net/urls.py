@@ -60,11 +60,12 @@ def canonical(url: str) -> str:
     name = host(url)
     place = authority(url).replace(name, _without_edition(name), 1)
     segments: list[str] = []
-    for segment in parts.path.split("/")[1:]:
+    for written in parts.path.split("/")[1:]:
+        segment = quote(unquote_to_bytes(written.encode(errors="replace")), safe="!$&'()*+,;=:@")
         if segment == "..":
             del segments[-1:]
         elif segment != ".":
-            segments.append(quote(unquote_to_bytes(segment.encode(errors="replace")), safe="!$&'()*+,;=:@"))
+            segments.append(segment)
     pairs = parse_qsl(parts.query, keep_blank_values=True, errors="surrogateescape")
     kept = sorted((pair for pair in pairs if not _TRACKING.fullmatch(pair[0])), key=lambda pair: pair[0])
     query = "?" + urlencode(kept, errors="surrogateescape") if kept else ""

@@ -66,6 +66,12 @@
         kept.append(child.data);
       }
     }
+    // With the styles gone, a crossed-out price would pass for the present one.
+    if (style.textDecorationLine.includes("line-through") && !element.matches("s, del, strike, table, tbody, tr")) {
+      const struck = copy.createElement("s");
+      struck.append(...kept.childNodes);
+      kept.append(struck);
+    }
     return kept;
   };
 
