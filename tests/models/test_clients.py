@@ -290,3 +290,13 @@ async def test_the_key_is_sent_and_never_shown(serve, remote):
     with pytest.raises(ModelUnavailable, match="REMOTE_API_KEY") as caught:
         await remote(server, remote_api_key="wrong-key")
     assert "wrong-key" not in str(caught.value)
+
+
+async def test_a_llama_server_is_waited_for_and_checks_the_key(serve, remote):
+    listing = {"data": [{"id": "any", "owned_by": "llamacpp"}]}
+    pages = {
+        "/v1/models": in_turn(Answer(error="Loading model", status=503), listing),
+        "/props": Answer(error="Invalid API Key", status=401),
+    }
+    with pytest.raises(ModelUnavailable, match="REMOTE_API_KEY"):
+        await remote(serve(pages=pages))

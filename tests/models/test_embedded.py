@@ -144,3 +144,12 @@ async def test_a_missing_engine_names_the_way_out(open_roster, configure, monkey
     with pytest.raises(ModelUnavailable, match="not installed"):
         await open_roster()
     assert "Install Ollama" in (await check_model(configure())).fix
+
+
+async def test_closing_ends_a_call_that_is_under_way(model):
+    await model.chat(asking())
+    call = asyncio.create_task(model.chat(asking("hang")))
+    await asyncio.sleep(0.05)
+    await model.aclose()
+    with pytest.raises(ModelUnavailable, match="closed"):
+        await call

@@ -69,7 +69,7 @@ def in_turn(*answers):
 class ModelServer:
     """`requests` logs the chat bodies, `log` every (path, headers, body), and `most_at_once` the overlap of chats.
 
-    `pages` adds or replaces GET replies by path. With `api_key`, the OpenAI API demands it.
+    `pages` adds or replaces GET replies (or scripts for them) by path. With `api_key`, the OpenAI API demands it.
     """
 
     def __init__(self, script=lambda body: "OK", *, models=None, latency=0, api_key=None, pages=None, **model):
@@ -135,7 +135,11 @@ class _Handler(BaseHTTPRequestHandler):
         ]
         pages = {"/api/tags": {"models": tags}, "/v1/models": {"data": [{"id": model.name} for model in fake.models]}}
         page = (pages | fake.pages).get(self.path)
-        self._send(404 if page is None else 200, page or {"error": "not found"})
+        page = page(None) if callable(page) else page
+        if isinstance(page, Answer):
+            self._send(page.status, {"error": page.error})
+        else:
+            self._send(404 if page is None else 200, page or {"error": "not found"})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

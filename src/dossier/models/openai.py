@@ -1,5 +1,6 @@
 """Any OpenAI-compatible chat server. What one does not accept is learnt from its refusals."""
 
+import asyncio
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,18 +40,15 @@ class _Dialect:
 
 async def inspect(server: Server, name: str) -> Served:
     """Asks in the ways of llama.cpp, vLLM and LM Studio. A server that answers none of them may still chat."""
-    try:
-        listed = (await server.ask("models")).get("data") or []
-    except Rejected as error:
-        if error.status == 401:
-            raise ModelUnavailable(f"{error} Check REMOTE_API_KEY.") from None
-        listed = []
+    listed = (await _ask_with_key(server, "models")).get("data") or []
     entries = [entry for entry in listed if isinstance(entry, dict)]
     entry = next((entry for entry in entries if entry.get("id") == name), entries[0] if len(entries) == 1 else {})
     parameters = (entry.get("meta") or {}).get("n_params") or capacity.parameter_count(entry.get("id") or name)
     if "max_model_len" in entry:  # vLLM takes tools only when started for them, and does not say whether it was
         return Served(entry["max_model_len"], parameters, has_tools=False)
-    if settings := (props := await peek(server, "../props")).get("default_generation_settings"):
+    # llama.cpp lists its models to anyone, so a wrong key first shows here.
+    props = await (_ask_with_key if entry.get("owned_by") == "llamacpp" else peek)(server, "../props")
+    if settings := props.get("default_generation_settings"):
         template = props.get("chat_template") or ""
         return Served(settings.get("n_ctx"), parameters, "tool" in template, template)
     for model in (await peek(server, "../api/v1/models")).get("models") or ():
@@ -59,6 +57,20 @@ async def inspect(server: Server, name: str) -> Served:
             # LM Studio loads a model on demand with a small window.
             return Served(min(windows, default=capacity.SMALLEST_WINDOW), parameters)
     return Served(entry.get("context_length") or entry.get("context_window"), parameters)
+
+
+async def _ask_with_key(server: Server, path: str) -> Chunk:
+    """Waits for a server that is still loading its model, since it reports its window only afterwards."""
+    for _ in range(int(capacity.LOAD_SECONDS)):
+        try:
+            return await server.ask(path)
+        except Rejected as error:
+            if error.status == 401:
+                raise ModelUnavailable(f"{error} Check REMOTE_API_KEY.") from None
+            if error.status != 503 or "loading" not in error.reason.lower():
+                break
+        await asyncio.sleep(1)
+    return {}
 
 
 async def peek(server: Server, path: str) -> Chunk:

@@ -68,10 +68,12 @@ class Worker:
         with suppress(ProcessLookupError):
             self._process.kill()
         self._log.close()
-        await self._process.communicate()
+        await self._process.wait()
 
     async def _cause_of_death(self) -> str:
         status = await self._process.wait()
+        if self._log.closed:
+            return "The embedded engine was closed."
         if status == -9:
             return "The embedded engine was killed, most likely for lack of memory. Close other programs and try again."
         self._log.seek(0)

@@ -36,8 +36,7 @@ def download(send: Send, hub_id: str) -> None:
 
 
 def quantise(send: Send, source: str, target: str) -> None:
-    import mistralrs
-
+    mistralrs = _engine()
     config = json.loads(Path(source, "config.json").read_bytes())
     # Q4K works on rows of 256 weights. Other widths fall back to a format that is several times slower than Q8_0.
     kind = "Q8_0" if config.get("hidden_size", 0) % 256 else "Q4K"
@@ -48,8 +47,7 @@ def quantise(send: Send, source: str, target: str) -> None:
 
 
 def serve(send: Send, folder: str, conversations: str) -> None:
-    import mistralrs
-
+    mistralrs = _engine()
     which = mistralrs.Which.Plain(folder, from_uqff=sorted(path.name for path in Path(folder).glob("*.uqff")))
     runner = mistralrs.Runner(which, prefix_cache_n=int(conversations), token_source="none")
     send(done=True)
@@ -65,6 +63,13 @@ def serve(send: Send, folder: str, conversations: str) -> None:
             send(error=str(error))
         else:
             send(done=True)
+
+
+def _engine() -> Any:
+    """Untyped, since the package's own stubs do not accept its documented calls."""
+    import mistralrs
+
+    return mistralrs
 
 
 def _flatten(chunk: Any) -> dict[str, Any]:
