@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dossier.api.audits import audit, audit_text
+    from dossier.api.checks import check_claim
     from dossier.api.continuing import ask, follow_up_job, refresh, resume
     from dossier.api.exporting import export
     from dossier.api.health import doctor
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from dossier.render.markdown import answer_markdown
 
 _HOMES = {
+    "api.audits": "audit audit_text",
+    "api.checks": "check_claim",
     "api.continuing": "ask follow_up_job refresh resume",
     "api.exporting": "export",
     "api.health": "doctor",
@@ -46,6 +50,9 @@ __all__ = [
     "Settings",
     "answer_markdown",
     "ask",
+    "audit",
+    "audit_text",
+    "check_claim",
     "doctor",
     "export",
     "follow_up_job",

@@ -13,8 +13,9 @@ from dossier.journal import totals
 from dossier.journal.bundle import pack
 from dossier.journal.saved import SavedRun
 from dossier.net.urls import is_url
+from dossier.render import export as render
 
-SUFFIXES = {"pdf": "pdf", "docx": "docx", "html": "html", "bibtex": "bib", "csl": "json", "csv": "csv", "bundle": "zip"}
+SUFFIXES = {**render.SUFFIXES, "bundle": "zip"}
 
 
 def export(run: RunPath, to: str, *, include_files: bool = False, settings: Settings | None = None) -> bytes:
@@ -24,8 +25,6 @@ def export(run: RunPath, to: str, *, include_files: bool = False, settings: Sett
     saved = open_run(run, settings=settings)
     if to == "bundle":
         return _bundle(saved, include_files)
-    from dossier.render import export as render
-
     return render.export(saved.result, saved.events, saved.text, to)
 
 

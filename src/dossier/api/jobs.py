@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from dossier.agents.strategy import run_agents
+from dossier.api.audits import run_audit_job
 from dossier.api.session import Session, conduct
 from dossier.core.events import Fetched
 from dossier.core.messages import Role
@@ -19,6 +20,8 @@ _AGENT_ROLES: tuple[Role, ...] = ("planner", "researcher", "evaluator")
 
 async def run_job(job: Job, settings: Settings, session: Session) -> Result:
     """Runs any job. With `session.folder`, it goes on from whatever that folder already holds."""
+    if job.kind == "audit":
+        return await run_audit_job(job, settings, session)
     if job.kind == "refresh":
         earlier = _parent(job)
         return await conduct(job, settings, session, lambda run: _refresh(run, earlier))

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from dossier.cli import inspect, saved
+from dossier.cli import audit, inspect, saved
 from dossier.cli.research import research
 
 COMMANDS: dict[str, Callable[..., None]] = {
+    "audit": audit.audit,
+    "check": audit.check,
     "runs": saved.runs,
     "resume": saved.resume,
     "ask": saved.ask,

@@ -93,6 +93,10 @@ def resume(
     settings = Settings.load(verbose=verbose or None, report_dir=report_dir)
     strict = api.open_run(run, settings=settings).started.settings.get("citation_strict") is True
     result = follow(lambda s: api.resume(run, model=model, settings=settings, session=s), settings, as_json=as_json)
+    if result.job.kind == "audit":
+        from dossier.api.audits import audit_status
+
+        raise typer.Exit(audit_status(result))
     if result.job.kind == "refresh":
         raise typer.Exit(_refresh_status(result))
     raise typer.Exit(research_status(result, strict=strict))

@@ -70,5 +70,6 @@ class ModelInfo(Record):
     name: str  # as --model spells it, such as "ollama:qwen3.8:latest"
     window: int
     native_tools: bool  # has tool calls and is good at them
+    small: bool = False  # does best with little to read and few choices
     thinks: bool = False
     local: bool = True  # prompts stay on the user's own network

@@ -45,7 +45,11 @@ def parameter_count(label: str) -> float | None:
 def uses_native_tools(settings: Settings, has_tools: bool, parameters: float | None) -> bool:
     if settings.tool_calls != "auto":
         return settings.tool_calls == "native"
-    return has_tools and (parameters is None or parameters >= _FEWEST_PARAMETERS_FOR_TOOLS)
+    return has_tools and not is_small(parameters)
+
+
+def is_small(parameters: float | None) -> bool:
+    return parameters is not None and parameters < _FEWEST_PARAMETERS_FOR_TOOLS
 
 
 def silent_seconds(request: Request) -> float:

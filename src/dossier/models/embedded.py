@@ -32,6 +32,7 @@ class EmbeddedModel:
             window=capacity.choose_window(settings, config.get("max_position_embeddings"), token_bytes),
             # The engine enforces a schema exactly, which serves models of this size better than their tool calls.
             native_tools=settings.tool_calls == "native",
+            small=capacity.is_small(capacity.parameter_count(name)),
             thinks=thinks and settings.ollama_reasoning,
         )
         # Agents take turns, so the prefix cache holds as many conversations as a quarter of the memory allows.

@@ -96,6 +96,7 @@ class OllamaModel:
             name=f"{provider}:{card.name}",
             window=capacity.choose_window(settings, card.trained_window, token_bytes),
             native_tools=capacity.uses_native_tools(settings, "tools" in card.capabilities, card.parameters),
+            small=capacity.is_small(card.parameters),
             thinks="thinking" in card.capabilities and settings.ollama_reasoning,
             local=server.local and not card.cloud,
         )

@@ -94,6 +94,7 @@ class OpenAIModel:
             name=f"remote:{name}",
             window=capacity.choose_window(settings, served.window),
             native_tools=capacity.uses_native_tools(settings, served.has_tools, served.parameters),
+            small=capacity.is_small(served.parameters),
             thinks=self._can_think and settings.ollama_reasoning,
             local=server.local,
         )

@@ -61,17 +61,12 @@ def compare(run: Run, earlier: Result, fresh: dict[str, Source | Unread]) -> Out
 
 
 def summarise(run: Run, outcome: Outcome) -> Outcome:
-    scope, lang = run.root.child("checker", private=any(s.private for s in run.pool.sources())), run.job.lang
+    scope = run.root.child("checker", private=any(source.private for source in run.pool.sources()))
     for claim in outcome.claims:
         scope.record(Checked(claim=claim))
     counts = Counter(claim.change for claim in outcome.claims)
-    figures = (
-        (say(lang, "Still holds"), str(counts["holds"])),
-        (say(lang, "Changed"), str(counts["changed"])),
-        (say(lang, "Gone"), str(counts["gone"])),
-    )
     status = "partial" if counts["changed"] or counts["gone"] else "complete" if counts["holds"] else "no_evidence"
-    return outcome.model_copy(update={"status": status, "figures": figures})
+    return outcome.model_copy(update={"status": status})
 
 
 def _with_change(old: Claim, new: Claim) -> Claim:

@@ -71,7 +71,7 @@ def action_shape(tools: Sequence[Tool]) -> Schema:
 
 def _manual(tools: Sequence[Tool]) -> str:
     lines = [f"- {t.name}({', '.join(t.parameters['properties'])}): {t.description}" for t in tools if t.description]
-    return "\n".join(["Reply with one JSON object: a short thought, an action, and its arguments. Actions:", *lines])
+    return "\n".join(["Reply with one line of JSON: a short thought, an action, and its arguments. Actions:", *lines])
 
 
 def _shorten(message: Message, length: int) -> Message:

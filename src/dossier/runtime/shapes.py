@@ -8,7 +8,8 @@ from dossier.core.messages import Schema
 
 
 def text(longest: int | None = None, about: str | None = None) -> Schema:
-    return {"type": "string"} | ({"maxLength": longest} if longest else {}) | ({"description": about} if about else {})
+    limits = {"minLength": 1, "maxLength": longest} if longest else {}
+    return {"type": "string"} | limits | ({"description": about} if about else {})
 
 
 def choice(options: Iterable[str]) -> Schema:
