@@ -1,6 +1,6 @@
 """Measures reading, ranking and indexing. DATA holds pages/, web/ and pdf/ as docs/benchmarks.md describes.
 
-python benchmarks/reading.py DATA [articles] [mixed] [passages] [filings] [library]
+python benchmarks/reading.py DATA [articles] [mixed] [passages] [filings] [cells] [library]
 """
 
 import argparse
@@ -8,21 +8,25 @@ import asyncio
 import gzip
 import html
 import json
+import random
 import re
 import resource
 import tempfile
 import time
 from collections import Counter
 from fnmatch import fnmatch
+from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
 from dossier.core.errors import SourceError
 from dossier.core.records import Document, Source, text_hash
+from dossier.core.results import PASSING
 from dossier.sources.library import Library
 from dossier.sources.passages import cut
 from dossier.sources.rank import rank
 from dossier.sources.read import Reader
+from dossier.verify.checker import Cited, check
 
 
 def json_lines(path):
@@ -141,6 +145,32 @@ async def filings(data, reader):
     library.close()
 
 
+async def cells(data, reader):
+    """Claims made from the filings' quarterly figures: each true one, and with the next row's and column's figure."""
+    outcomes = {"true": [], "next row": [], "next column": []}
+    for path in sorted((data / "pdf/10-q").iterdir()):
+        document = await reader.read_file(path)
+        cited = [Cited(path.name, document.text, document.title)]
+        for claim, true, row, column in random.Random(0).sample(list(cell_claims(document)), 12):
+            for kind, figure in (("true", true), ("next row", row), ("next column", column)):
+                finding = check(claim.format(figure), cited)
+                outcomes[kind].append(finding.verdict in PASSING)
+                if outcomes[kind][-1] != (kind == "true"):
+                    print(f"  {kind}: {claim.format(figure)} {finding.verdict}: {finding.reason}")
+    print("cells passed:", ", ".join(f"{kind} {sum(passed)}/{len(passed)}" for kind, passed in outcomes.items()))
+
+
+def cell_claims(document):
+    for table in document.tables:
+        period = len(table.header) > 2 and re.fullmatch(r"Three Months Ended (\w+ \d+, \d+)", table.header[1])
+        for row, below in pairwise(table.rows) if period and "millions" in table.caption else ():
+            figures = [cell.lstrip("$") for cell in (row[1], below[1], row[2])]
+            plain = all(re.fullmatch(r"[\d,]{3,7}", figure) for figure in figures) and "share" not in row[0].lower()
+            if plain and len(set(figures)) == 3:
+                label = " ".join(re.sub(r"[®⁽⁾¹²³]|\(\d\)", "", row[0]).split(": ")[-2:])
+                yield f"{label} was ${{}} million in the three months ended {period[1]}.", *figures
+
+
 def cpu_seconds():
     return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
@@ -173,7 +203,7 @@ async def library(data, reader):
 
 
 async def main():
-    parts = {part.__name__: part for part in (library, articles, mixed, passages, filings)}
+    parts = {part.__name__: part for part in (library, articles, mixed, passages, filings, cells)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))

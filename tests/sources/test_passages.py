@@ -10,7 +10,7 @@ def test_a_long_paragraph_is_cut_between_sentences():
     assert len(passages) > 2
     for passage in passages:
         assert passage.text.startswith("Dr. Lee") and passage.text.endswith("year.")
-        assert 50 <= len(passage.text.split()) <= 130
+        assert 50 <= len(passage.text.split()) <= 160
         assert passage.context == "Quay"
 
 
@@ -50,10 +50,10 @@ def test_passages_are_exact_bounded_and_leave_no_words_out():
         "x" * 950,
         "; ",
         "and so on " * 40,
-        "\n| a | b |\n",
+        "\n\n| a | b |\n\n",
     ]
     for _ in range(100):
         text = "Start " + "".join(generator.choices(parts, k=30))
         whole, passages = read(text, "a.txt").text, passages_of(text, "a.txt")
-        assert all(p.text == whole[p.start : p.end] == p.text.strip() and len(p.text) < 1400 for p in passages)
+        assert all(p.text == whole[p.start : p.end] == p.text.strip() and len(p.text) < 1600 for p in passages)
         assert re.sub(r"\s", "", "".join(p.text for p in passages)) == re.sub(r"\s", "", whole)

@@ -89,7 +89,8 @@ def test_docx_with_tracked_changes_hidden_text_and_a_table():
 def test_markdown_is_read_as_it_would_be_shown():
     document = read(
         "---\r\ntitle: 'Notes'\r\ndate: 2024-05-01\r\n---\r\nThe **rent** is\r\n[due](https://example.org/) soon."
-        "<!-- SECRET -->\r\nDeposit: 900\r\nKeys go to <tenant name> by List<int>.\r\n\r\n|Flat|Rent|\r\n|-|-|\r\n|Elm|900|",
+        "<!-- SECRET -->\r\nDeposit: 900\r\nKeys go to <tenant name> by List<int>.\r\n\r\n"
+        "|Flat|Rent|\r\n|-|-|\r\n|Elm|900|",
         "a.md",
     )
     assert (document.title, document.published) == ("Notes", "2024-05-01")

@@ -19,7 +19,8 @@ def page(body, head=""):
 def test_a_sidebar_is_in_the_text_and_menus_are_not_in_the_main_content():
     document = read(
         page(
-            f"<nav><a href='/'>Home</a> <a href='/ferries#times'>Ferries</a></nav><article><h1>Quay</h1>{STORY}</article>"
+            f"<nav><a href='/'>Home</a> <a href='/ferries#times'>Ferries</a></nav>"
+            f"<article><h1>Quay</h1>{STORY}</article>"
             "<aside class='sidebar'>Rent: $1,450 a month</aside><footer>All rights reserved</footer>",
             "<title>Old quay</title><meta property='article:published_time' content='2024-03-05T10:00:00Z'>",
         ),
@@ -115,11 +116,12 @@ def test_structured_data_is_spelled_out_item_by_item():
         {"@type": "ListItem", "item": {"@type": "Apartment", "name": name, "offers": {"price": price}}}
         for name, price in (("Elm Court", 1450), ("Oak Row", 990))
     ]
+    listing = {"@type": "ItemList", "itemListElement": listed}
     document = read(
         page(
             f"{STORY}<div itemscope itemtype='https://schema.org/Product'><b itemprop=name>Kettle</b>"
             "<meta itemprop=price content='19.90'></div>",
-            f"<script type='application/ld+json'>{json.dumps({'@type': 'ItemList', 'itemListElement': listed})}</script>"
+            f"<script type='application/ld+json'>{json.dumps(listing)}</script>"
             "<script type='application/ld+json'>{broken</script>",
         )
     )
@@ -193,7 +195,39 @@ def test_encodings(encoding, media_type, head):
 
 
 def test_any_tag_soup_is_read_or_named_and_its_offsets_hold():
-    parts = ["<table>", "<tr>", "<td>", "<th", "colspan=3>", "<td", "rowspan=x>", "</table>", "<caption>", "<thead>", "<p>", "</p>", "<h2>", "</h2>", "<sup>", "</sup>", "<br>", "<div", "hidden>", "</div>", "<a", "href=//[>", "<style>a{", "}}", "</style>", "<pre>", "<b", "itemscope>", "<i", "itemprop=a>", "|", "#", "12", "word.", "&#1;", "<del>"]
+    parts = [
+        *(
+            "<table>",
+            "<tr>",
+            "<td>",
+            "<th",
+            "colspan=3>",
+            "<td",
+            "rowspan=x>",
+            "</table>",
+            "<caption>",
+            "<thead>",
+            "<p>",
+            "</p>",
+            "<h2>",
+        ),
+        *(
+            "</h2>",
+            "<sup>",
+            "</sup>",
+            "<br>",
+            "<div",
+            "hidden>",
+            "</div>",
+            "<a",
+            "href=//[>",
+            "<style>a{",
+            "}}",
+            "</style>",
+            "<pre>",
+        ),
+        *("<b", "itemscope>", "<i", "itemprop=a>", "|", "#", "12", "word.", "&#1;", "<del>"),
+    ]
     generator = random.Random(4)
     for _ in range(150):
         try:

@@ -9,7 +9,8 @@ from tests.support.documents import drawn_pdf, read, typeset, words_at
 STATEMENT = """
 #align(center)[*STATEMENTS OF OPERATIONS* \\ (In millions)]
 #table(columns: (2fr, 1fr, 1fr, 1fr, 1fr), stroke: none, align: (left, right, right, right, right),
-  [], table.cell(colspan: 2, align: center)[*Three Months Ended*], table.cell(colspan: 2, align: center)[*Six Months Ended*],
+  [], table.cell(colspan: 2, align: center)[*Three Months Ended*],
+  table.cell(colspan: 2, align: center)[*Six Months Ended*],
   [], [*June 30, \\ 2024*], [*June 30, \\ 2023*], [*June 30, \\ 2024*], [*June 30, \\ 2023*],
   [Net sales:], [], [], [], [],
   [#h(1em) Boats], [\\$ #h(1fr) 1,200], [\\$ #h(1fr) 1,100], [\\$ #h(1fr) 2,300], [\\$ #h(1fr) 2,150],
@@ -42,7 +43,8 @@ def test_a_table_of_words_and_one_that_runs_over_a_page():
     document = read(
         typeset(
             "#set page(height: 9cm)\n"
-            "#table(columns: 3, inset: 7pt, [Port], [Country], [Sea], [Izmir], [Turkey], [Aegean], [Bari], [Italy], [Adriatic])\n"
+            "#table(columns: 3, inset: 7pt, [Port], [Country], [Sea],"
+            " [Izmir], [Turkey], [Aegean], [Bari], [Italy], [Adriatic])\n"
             f"Traffic was as follows:\n#table(columns: 3, inset: 7pt, [Pier], [Ships], [Cranes], {rows})"
         ),
         "a.pdf",
@@ -57,7 +59,11 @@ def test_a_table_of_words_and_one_that_runs_over_a_page():
 
 def test_justified_columns_read_in_order_with_their_words_whole():
     generator = random.Random(1)
-    words = ["international", "responsibility", "of", "the", "harbour", "administration", "demonstrates", "considerable", "improvement"]
+    words = [
+        *("international", "responsibility", "of", "the"),
+        *("harbour", "administration", "demonstrates", "considerable"),
+        *("improvement",),
+    ]
     prose = " ".join(generator.choices(words, k=330))
     document = read(typeset(f"#set page(columns: 2, height: 22cm)\n#set par(justify: true)\n{prose}"), "a.pdf")
     assert document.text.split() == prose.split()

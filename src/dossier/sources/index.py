@@ -16,11 +16,10 @@ from typing import Any
 from dossier.core.errors import Failure, SourceError
 from dossier.core.records import Document, Passage, Source, text_hash
 from dossier.sources.passages import Boilerplate, cut
-from dossier.sources.rank import OPENING, title_of
+from dossier.sources.rank import OPENING, search_terms, title_of
 from dossier.text.languages import detect_language
-from dossier.text.words import terms
 
-FORMAT = 1  # raise it when a reader, the cutting or the stemming changes what is stored
+FORMAT = 2  # raise it when a reader, the cutting or the stemming changes what is stored
 _KEPT_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -99,8 +98,11 @@ class Index:
             page_starts=document.page_starts,
         )
         lang = detect_language(document.main or document.text)
-        title = " ".join(terms(title_of(source), lang))
-        passages = [(p, " ".join(terms(p.text, lang)), " ".join(terms(p.context, lang))) for p in cut(source, document)]
+        title = " ".join(search_terms(title_of(source), lang))
+        passages = [
+            (p, " ".join(search_terms(p.text, lang)), " ".join(search_terms(p.context, lang)))
+            for p in cut(source, document)
+        ]
         packed = zlib.compress(document.model_dump_json().encode(), 1)
         with self._replacing(path) as db:
             row = path, stamp, source.model_dump_json(), lang

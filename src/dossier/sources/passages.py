@@ -9,12 +9,12 @@ from dossier.text.sentences import sentence_spans
 Span = tuple[int, int]
 
 # Sizes are in characters, of which an English word takes about six.
-_TARGET = 600
+_TARGET = 800
 _ENOUGH = 250  # a paragraph of this size stands alone
-_LONGEST = 900
+_LONGEST = 1000
 _ROWS = 420
 _CONTEXT = 700
-_HEADING = re.compile(r"#{1,6} (.+)")
+_HEADING = re.compile(r"(#{1,6}) (.{1,300})")
 _RULE = re.compile(r"\|( *:?-{3,}:? *\|)+")
 _TABLE = re.compile(r"(?:([^|\n].*)\n)?(\|.*\|(?:\n\|.*\|)*)")
 _UNSPACED = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")
@@ -31,7 +31,7 @@ def cut(source: Source, document: Document) -> list[Passage]:
     items = {item.start for item in document.structured}
     passages: list[Passage] = []
     heading = ""
-    bare: Span | None = None  # a heading with nothing under it so far
+    bare: re.Match[str] | None = None  # a heading with nothing under it so far
     joinable = None  # what the next paragraph must share with the last passage to join it
 
     def add(kind: type[Passage], span: Span, context: str) -> None:
@@ -40,9 +40,10 @@ def cut(source: Source, document: Document) -> list[Passage]:
     for found in re.finditer(r"\S.*(?:\n.*\S.*)*", text):
         block, (start, end) = found[0], found.span()
         kind = Passage if block in main or start in items or not document.main else Boilerplate
-        if title := _HEADING.fullmatch(block):
-            heading, joinable = title[1], None
-            bare = (bare[0] if bare and end - bare[0] < _ENOUGH else start, end)
+        if title := _HEADING.fullmatch(text, start, end):
+            if bare and len(bare[1]) >= len(title[1]):
+                add(Boilerplate, bare.span(), "")
+            heading, joinable, bare = title[2][:_ENOUGH], None, title
             continue
         if table := _TABLE.fullmatch(block):
             header, rows = _split_table(text, start + table.start(2), end)
@@ -64,8 +65,8 @@ def cut(source: Source, document: Document) -> list[Passage]:
                     add(kind, span, "" if start in items else heading)
             joinable = place
         bare = None
-    if bare and not passages:
-        add(Passage, bare, "")
+    if bare:
+        add(Boilerplate, bare.span(), "")
     return passages
 
 

@@ -20,9 +20,15 @@ OPENING = 1000  # the first characters of a source say what, whom and which peri
 _K1, _B = 0.9, 0.5
 _PREFIX = 5  # letters that two forms of a word share where the stemmer fails to join them
 # What a word counts for, against 1 for the word itself in the passage.
-_BY_PREFIX, _IN_CONTEXT, _IN_TITLE, _IN_OPENING = 0.5, 0.7, 0.6, 0.3
-_SENTENCE, _PHRASE, _ROW_LABEL, _SUBJECT = 0.5, 0.3, 0.6, 0.5
+_BY_PREFIX, _IN_CONTEXT = 0.5, 0.7
+# The share of a word's weight that a source's title or opening earns for all of its passages.
+_IN_TITLE, _IN_OPENING = 0.85, 0.2
+_SENTENCE, _PHRASE, _ROW_LABEL, _SUBJECT = 0.5, 0.3, 1.2, 1.5
 _BOILERPLATE = 0.6
+_OTHER_SUBJECT = 0.75  # for each name in the query that is another source's subject and not this passage's
+_LEAD, _LEAD_CHARACTERS = 0.12, 3000  # a text states its main facts first
+_USUAL_SENTENCE = 14  # content words
+_CODE = re.compile(r"\b([A-Za-z])(\d{1,2})\b|\b(\d{1,2})-([A-Za-z])\b")
 _SECOND_LOOK = 80
 _CACHED = 30_000
 
@@ -46,6 +52,9 @@ class _About:
     lang: str
     title: _Bag
     opening: _Bag
+
+    def share(self, term: str) -> float:
+        return _IN_TITLE if term in self.title.counts else _IN_OPENING if term in self.opening.counts else 0
 
 
 def rank(query: str, passages: Sequence[Passage], limit: int, *, rarity: Rarity | None = None) -> list[Passage]:
@@ -73,13 +82,19 @@ def rank(query: str, passages: Sequence[Passage], limit: int, *, rarity: Rarity 
                 for word, weight, count in zip(words, weights, match, strict=True)
             )
 
+    names = _names(query, words, list(about.values()))
+    factors = {
+        at: _standing(passages[at], sources[at], [words[n] for n in names if not matches[at][n]]) for at in scores
+    }
+
     def order() -> list[int]:
-        return sorted(scores, key=lambda at: -scores[at] * (_BOILERPLATE if type(passages[at]) is Boilerplate else 1))
+        return sorted(scores, key=lambda at: -scores[at] * factors[at])
 
     for at in order()[: max(_SECOND_LOOK, limit)]:
-        lang = sources[at].lang
-        asked = [(word[lang], weight) for word, weight in zip(words, weights, strict=True) if lang in word]
-        scores[at] += _closeness(asked, passages[at], lang)
+        source = sources[at]
+        stems = ((word.get(source.lang), weight) for word, weight in zip(words, weights, strict=True))
+        asked = [(term, weight * (1 - source.share(term))) for term, weight in stems if term]
+        scores[at] += _closeness(asked, passages[at], source.lang)
     best: dict[tuple[str, str, str], Passage] = {}
     for at in order():
         passage = passages[at]
@@ -87,6 +102,28 @@ def rank(query: str, passages: Sequence[Passage], limit: int, *, rarity: Rarity 
         if len(best) == limit:
             break
     return list(best.values())
+
+
+def _names(query: str, words: list[Word], sources: list[_About]) -> list[int]:
+    """Which of the query's words are capitalised or numbers, and in the title of some source."""
+    written = " ".join(token for token in query.split() if not token.islower())
+    named = {lang: set(search_terms(written, lang)) for lang in {source.lang for source in sources}}
+    return [
+        n
+        for n, word in enumerate(words)
+        if any(
+            (term := word.get(source.lang)) in named[source.lang] and term in source.title.counts for source in sources
+        )
+    ]
+
+
+def search_terms(text: str, lang: str) -> list[str]:
+    """Stems, with short codes such as Q3 and 10-K kept whole, since their parts mean other things."""
+    found, at = [], 0
+    for code in _CODE.finditer(text):
+        found += *terms(text[at : code.start()], lang), "".join(filter(None, code.groups())).lower()
+        at = code.end()
+    return found + terms(text[at:], lang)
 
 
 def idf(holders: int, total: int) -> float:
@@ -98,8 +135,8 @@ def query_words(query: str, languages: set[str]) -> list[Word]:
     own = detect_language(query)
     words: list[Word] = []
     for token in re.findall(r"\S+", query)[:200]:
-        if terms(token, own):
-            stems = {lang: terms(token, lang) for lang in sorted(languages)}
+        if search_terms(token, own):
+            stems = {lang: search_terms(token, lang) for lang in sorted(languages)}
             for n in range(max(map(len, stems.values()), default=0)):
                 word = {lang: found[n] for lang, found in stems.items() if n < len(found)}
                 if word not in words:
@@ -133,7 +170,7 @@ def _language(sample: str) -> str:
 
 @lru_cache(maxsize=_CACHED)
 def _bag(text: str, lang: str) -> _Bag:
-    found = terms(text, lang)
+    found = search_terms(text, lang)
     prefixes = frozenset(term[:_PREFIX] for term in found if len(term) >= _PREFIX and term.isalpha())
     return _Bag(Counter(found), prefixes, len(found))
 
@@ -150,19 +187,30 @@ def _match(words: list[Word], passage: Passage, bag: _Bag, source: _About, avera
 
 def _saturate(count: float, term: str, source: _About) -> float:
     """A passage need not repeat the subject of its source, and the source that is about the subject comes first."""
-    subject = max(_IN_TITLE * (term in source.title.counts), _IN_OPENING * (term in source.opening.counts))
-    count += subject
-    return count * (_K1 + 1) / (count + _K1) + _SUBJECT * subject
+    share = source.share(term)
+    return _SUBJECT * share + (1 - share) * count * (_K1 + 1) / (count + _K1)
+
+
+def _standing(passage: Passage, source: _About, missing_names: list[Word]) -> float:
+    """What a passage's score is multiplied by for where it stands."""
+    factor = _BOILERPLATE if type(passage) is Boilerplate else 1 + _LEAD * math.exp(-passage.start / _LEAD_CHARACTERS)
+    return factor * _OTHER_SUBJECT ** sum(not source.share(name.get(source.lang, "")) for name in missing_names)
 
 
 def _closeness(asked: list[tuple[str, float]], passage: Passage, lang: str) -> float:
     """Credit for words that stand in one sentence or row, in the query's order, or as the whole label of a row."""
     weights = dict(asked)
     pieces = _pieces(passage.text, lang)
-    together = max((sum(w * min(bag.count(term), 1) for term, w in asked) for bag in pieces), default=0)
+    together = max(
+        (
+            sum(w * min(bag.count(term), 1) for term, w in asked) / max(bag.size / _USUAL_SENTENCE, 1) ** 0.5
+            for bag in pieces
+        ),
+        default=0,
+    )
     pairs = _pairs(passage.text, lang) | _pairs(passage.context, lang)
     phrases = sum((a + b) / 2 for (first, a), (second, b) in pairwise(asked) if (first, second) in pairs)
-    labels = (set(terms(label, lang)) for label in re.findall(r"^\| (?:[^|]*: )?([^|]+)\|", passage.text, re.M))
+    labels = (set(search_terms(label, lang)) for label in re.findall(r"^\| (?:[^|]*: )?([^|]+)\|", passage.text, re.M))
     label = max(
         (sum(weights[term] for term in sorted(label)) for label in labels if label <= weights.keys()), default=0
     )
@@ -176,4 +224,4 @@ def _pieces(text: str, lang: str) -> tuple[_Bag, ...]:
 
 @lru_cache(maxsize=2000)
 def _pairs(text: str, lang: str) -> frozenset[tuple[str, str]]:
-    return frozenset(pairwise(terms(text, lang)))
+    return frozenset(pairwise(search_terms(text, lang)))

@@ -24,7 +24,7 @@ def main_blocks(root: HtmlElement, blocks: list[Block]) -> list[bool]:
     extracted = trafilatura.extract(deepcopy(root), include_comments=False) or ""
     whole = _key(extracted)
     lines = {_key(line) for line in extracted.splitlines()}
-    chosen = [_is_in(block, whole, lines) for block in blocks]
+    chosen = [_is_in(block, whole, lines) and not block.element.xpath("ancestor-or-self::nav") for block in blocks]
     return chosen if any(chosen) else [not is_furniture(block) for block in blocks]
 
 

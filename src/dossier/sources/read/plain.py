@@ -27,6 +27,7 @@ def read_text(text: str) -> Document:
 
 
 def read_markdown(text: str) -> Document:
+    from lxml.html.defs import tags
     from markdown_it import MarkdownIt
 
     from dossier.sources.read.page import read_fragment
@@ -38,7 +39,10 @@ def read_markdown(text: str) -> Document:
         text = f"~~~~\n{front[1]}\n~~~~\n{text[front.end() :]}"
     # Notes often put one fact on each line, with no blank line between them.
     text = re.sub(r"(?<=\S)\n(?=[*_]*[^\W\d][^\n:.]{0,30}:[*_]* )", "  \n", text)
-    document = read_fragment(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
+    markup = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
+    # <tenant name> and List<int> are words, though they look like tags.
+    markup = re.sub(r"<(?=/?([A-Za-z][\w-]*))", lambda tag: "<" if tag[1].lower() in tags else "&lt;", markup)
+    document = read_fragment(markup)
     day = re.match(r"\d{4}-\d\d-\d\d", fields.get("date", ""))
     return document.model_copy(update={"title": fields.get("title") or document.title, "published": day and day[0]})
 

@@ -62,10 +62,10 @@ _SCRIPT_NOTICE = re.compile(
 # The small print that comes with a wall, and is no more the page's own text than the wall is.
 _SMALL_PRINT = re.compile(
     r"cookie|privacy|consent|partners|personali[sz]|advertis|\bads\b|subscri|sign in|log ?in|browser|javascript|ray id"
-    r"|security|captcha|robot|\bbots?\b|home ?page|\bsearch|\burl\b|\blink|\bmoved|try again|contact|©|rights reserved"
-    r"|\b(you|your|we|our|please|sorry)\b|çerez|lütfen|aradığınız|\b(sie|ihre?|vous|votre)\b",
+    r"|security|captcha|robot|\bbots?\b|home ?page|\bsearch|\burl\b|\blink|\bmoved|try again|contact|©|rights reserved|çerez",
     re.I,
 )
+_TO_THE_VISITOR = re.compile(r"\b(you|your|we|our|please|sorry|lütfen|aradığınız|sie|ihre?|vous|votre)\b", re.I)
 _CHALLENGE_MARKUP = re.compile(r"_cf_chl_opt|captcha-delivery\.com|px-captcha|_Incapsula_Resource|AwsWafIntegration")
 
 
@@ -83,7 +83,8 @@ def refuse_walls(title: str, headings: list[str], paragraphs: list[str], markup:
         own = [text for text in paragraphs if not wall.search(text) and not _SMALL_PRINT.search(text)]
         sentences = [text for text in own if _words([text]) >= 4]
         if announced:
-            walled = _words(sentences) < 40
+            told = [text for text in sentences if not _TO_THE_VISITOR.search(text)]
+            walled = _words(told) < 40 and not _defines(labels, paragraphs)
         elif failure == "paywall":
             walled = _words(sentences) < 80 and not has_data  # a teaser is not the article
         else:
@@ -97,6 +98,12 @@ def refuse_walls(title: str, headings: list[str], paragraphs: list[str], markup:
     stated = any(re.search(r"\d|\w[.!?。](\s|$)", text) for text in own) or _words(own) >= _REAL_WORDS
     if (scripted or len(own) < len(paragraphs)) and not stated and not has_data:
         raise SourceError("needs_browser", "The page is built by scripts, and has no text without them.")
+
+
+def _defines(labels: list[str], paragraphs: list[str]) -> bool:
+    """Whether the page is about its title, as in "Access Denied is a film"."""
+    names = "|".join(re.escape(re.split(r" [(|–—-]", label)[0]) for label in labels)
+    return any(re.match(rf"(The )?({names})( \(.*?\))? (is|was) (an?|the) ", text) for text in paragraphs)
 
 
 def _words(texts: list[str]) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from contextlib import closing
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2
@@ -42,13 +43,15 @@ def read_pdf(data: bytes) -> Document:
         raise SourceError("scanned", "It is a scan, with no text in it. Run it through OCR, such as ocrmypdf, first.")
 
     prose = [block for page in pages for block in page if isinstance(block, Paragraph)]
+    running = _running_heads(pages)
+    _join_broken_words([block for block in prose if _masked(block.text) not in running])
     words = vocabulary([block.text for block in prose])
     sizes: Counter[float] = Counter()
     for paragraph in prose:
         paragraph.text = mend(paragraph.text, words)
         sizes[round(paragraph.size, 1)] += len(paragraph.text)
     body_size = max(sizes, key=sizes.__getitem__, default=0)
-    title, running = _title(metadata, pages), _running_heads(pages)
+    title = _title(metadata, pages)
     draft = Draft()
     previous: Paragraph | Grid | None = None
     scale = ""  # stated once for "the following tables", and good until the text goes on
@@ -99,6 +102,14 @@ def _append(blocks: Page, block: Paragraph | Grid) -> None:
             last.text = join(last.text, block.text)
             return
     blocks.append(block)
+
+
+def _join_broken_words(prose: list[Paragraph]) -> None:
+    """A word that is broken at the foot of a page goes whole to that page."""
+    for above, below in pairwise(prose):
+        rest, _, remainder = below.text.partition(" ")
+        if re.fullmatch(r"\w-", above.text[-2:]) and rest[:1].islower() and remainder:
+            above.text, below.text = join(above.text, rest), remainder
 
 
 def _is_heading(block: Paragraph, body_size: float) -> bool:

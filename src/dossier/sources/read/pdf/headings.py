@@ -19,7 +19,7 @@ def is_tier(line: Line, below: list[Line], columns: list[Column]) -> bool:
     if len(line) > 1:
         return (len(line) <= len(columns) and line[0].right < columns[1][1]) or line[0].left > columns[0][1]
     [run] = line
-    beneath = [other for tier in below[:3] if len(tier) > 1 for other in tier]
+    beneath = [other for tier in below[:3] if len(tier) > 1 for other in tier if other.y - run.y < 2.5 * run.size]
     if SCALE.fullmatch(run.text) or (run.left > columns[0][1] and any(aligned(run, other) for other in beneath)):
         return True
     if is_label(line, columns) and run.left < columns[0][1]:
