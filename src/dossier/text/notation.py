@@ -115,7 +115,9 @@ class Notation:
             rf"(?<![\w.,:]){day}(?: of)?[\s-]{month}(?!\.? [0-3]?\d\b)(?:\.?,?[\s-]{year})?",
             rf"\b{month}(?:\.?\s{day})?(?:\.?\s?,?\s?(?:of )?{year})?",
         ]
-        return [re.compile(pattern) for pattern in [*patterns, *([rf"(?=\d){marks['date']}"] if "date" in marks else [])]]
+        return [
+            re.compile(pattern) for pattern in [*patterns, *([rf"(?=\d){marks['date']}"] if "date" in marks else [])]
+        ]
 
 
 @cache

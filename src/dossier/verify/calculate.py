@@ -37,6 +37,12 @@ class Calculation:
     value: Decimal
 
 
+@dataclass(frozen=True, slots=True)
+class Operand:
+    value: Decimal
+    factor: bool  # it multiplies or divides, and is not added
+
+
 def _normalise(expression: str) -> str:
     text = " ".join(expression.translate(_SIGNS).split()).rstrip("= ")
     grouped = r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!\d)"
@@ -84,11 +90,20 @@ def calculate(expression: str) -> Calculation:
     return Calculation(text, Decimal(f"{value.normalize():f}"))
 
 
-def operands(calculation: Calculation) -> list[Decimal]:
+def operands(calculation: Calculation) -> list[Operand]:
     """The numbers that went into a calculation, leaving out the places of a `round`."""
     text = _normalise(calculation.expression)
-    nodes = list(ast.walk(ast.parse(text, mode="eval")))
-    rounds = (node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == "round")
-    places = {part for call in rounds for argument in call.args[1:] for part in ast.walk(argument)}
-    numbers = sorted((n for n in nodes if isinstance(n, ast.Constant) and n not in places), key=lambda n: n.col_offset)
-    return [Decimal(ast.get_source_segment(text, node) or "") for node in numbers]
+
+    def within(node: ast.expr, factor: bool) -> list[Operand]:
+        match node:
+            case ast.UnaryOp():
+                return within(node.operand, factor)
+            case ast.BinOp():
+                factor = not isinstance(node.op, ast.Add | ast.Sub)
+                return within(node.left, factor) + within(node.right, factor)
+            case ast.Call():
+                arguments = node.args[:1] if ast.unparse(node.func) == "round" else node.args
+                return [operand for argument in arguments for operand in within(argument, False)]
+        return [Operand(Decimal(ast.get_source_segment(text, node) or ""), factor)]
+
+    return within(ast.parse(text, mode="eval").body, False)

@@ -1,0 +1,143 @@
+"""What each word of a language means to the checker: its relatives, its opposites and its part in a claim."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from dossier.text.folding import UNSPACED
+from dossier.text.languages import language
+from dossier.text.notation import any_of, notation
+from dossier.text.words import WORD, is_unspaced, stem
+
+_ROOT = 6  # words that start with this many of the same letters count as relatives
+_ROLES = ("not_negation", "negation", "hedge", "forecast", "future")
+# The lists of a language file that become tags: on the words as they are written, or on all their forms.
+_BY_FORM = {
+    "grammar": "clauses joins contrasts pronouns articles auxiliaries agent start end difference than in_order denial",
+    "reasoning": "same different lacking search asking finite that either earlier later older younger more less",
+}
+_BY_STEM = {
+    "grammar": "negative cautious generic mutual light weighty",
+    "meaning": "titles",
+    "reasoning": "analysis concluding looking signposts arithmetic verbs",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """Two words match when their `keys` meet, and exclude each other when one's `against` meets the other's keys."""
+
+    stem: str
+    keys: frozenset[str]
+    against: frozenset[str] = frozenset()
+    role: str = ""  # negation, hedge, forecast, future or stop; empty for a content word
+    inflected: str = ""  # "negation" or "hedge", where an ending carries it
+    tags: frozenset[str] = frozenset()  # the lists of the language file that hold it
+
+    @property
+    def direction(self) -> int:
+        """1 for a word of rising and -1 for one of falling, which a language file lists first among opposites."""
+        return ("=opposites0.0" in self.keys) - ("=opposites0.1" in self.keys)
+
+    @property
+    def listed(self) -> bool:
+        """Whether the language file knows it as an ordinary word."""
+        return bool(self.tags) or any(key.startswith(("=synonyms", "=opposites")) for key in self.keys)
+
+    @property
+    def aliases(self) -> frozenset[str]:
+        return frozenset(key for key in self.keys if key.startswith("=aliases"))
+
+
+class Lexicon:
+    def __init__(self, lang: str) -> None:
+        self.rules = rules = language(lang)
+        self.notation = notation(lang)
+        grammar = rules.data.get("grammar", {})
+        self.verb_last: bool = grammar.get("verb_last", False)
+        self.negative_prefixes = rules.words("grammar", "negative_prefixes")
+        self.ordinary = re.compile(rules.data.get("ordinary", "(?!)"))
+        self._past = re.compile(grammar.get("past", "(?!)"))
+        self._endings = {role: re.compile(grammar.get(f"{role}_ending", "(?!)")) for role in ("negation", "hedge")}
+        self._derivations = rules.data.get("derivations", "").split()
+        self._roles = {word: role for role in _ROLES for word in rules.words("grammar", role)}
+        self._by_form: dict[str, set[str]] = defaultdict(set)
+        self._by_stem: dict[str, set[str]] = defaultdict(set)
+        self._senses: dict[str, set[str]] = defaultdict(set)
+        self._against: dict[str, set[str]] = defaultdict(set)
+        self._listed = set(self._roles)
+        self._read_lists()
+        self._read_meanings()
+        self.phrases = {self.stem(word) for word in self._listed if " " in word}
+        self.openers = {phrase.partition(" ")[0] for phrase in self.phrases}
+        # Unspaced text is read by characters, but for the words that the language file lists.
+        known = any_of(word for word in self._listed if len(word) > 1 and is_unspaced(word))
+        self.word = re.compile(WORD.pattern.replace(f"|[{UNSPACED}]+", f"|{known}|[{UNSPACED}]"))
+        self.entry = lru_cache(maxsize=100_000)(self._entry)
+
+    def stem(self, words: str) -> str:
+        return " ".join(word if is_unspaced(word) else stem(word, self.rules.code) for word in words.split())
+
+    def is_phrase(self, words: str) -> bool:
+        return words in self._listed or self.stem(words) in self._senses
+
+    def is_past(self, form: str) -> bool:
+        return self._past.search(form) is not None or (form in self.rules.irregular and not form.endswith("s"))
+
+    def _read_lists(self) -> None:
+        for section, tag in ((section, tag) for section, tags in _BY_FORM.items() for tag in tags.split()):
+            for word in self.rules.words(section, tag):
+                self._by_form[word].add(tag)
+                self._listed.add(word)
+        for section, tag in ((section, tag) for section, tags in _BY_STEM.items() for tag in tags.split()):
+            for word in self.rules.words(section, tag):
+                self._by_stem[self.stem(word)].add(tag)
+                self._listed.add(word)
+
+    def _read_meanings(self) -> None:
+        for kind in ("synonyms", "aliases", "opposites"):
+            for number, line in enumerate(self.rules.groups("meaning", kind)):
+                sides = [f"={kind}{number}.{side}" for side in range(line.count("|") + 1)]
+                side = 0
+                for word in line:
+                    if word == "|":
+                        side += 1
+                        continue
+                    self._listed.add(word)
+                    self._senses[self.stem(word)].add(sides[side])
+                    self._against[self.stem(word)].update(sides[:side] + sides[side + 1 :])
+
+    def _entry(self, form: str) -> Entry:
+        inflected, bare = "", form
+        for kind, ending in self._endings.items():
+            if form not in self._roles and "'" not in form and (found := ending.search(form)):
+                inflected, bare = kind, form[: found.start()]
+                break
+        base = self.stem(bare)
+        keys = {base, *self._senses.get(base, ())}
+        if form[0].isdigit():
+            keys.add(leading_digits(base))
+        elif " " in form:
+            keys.update(self.stem(word) for word in form.split() if word not in self.rules.stop)
+        elif (value := self.notation.numbers.get(form, self.notation.ordinals.get(form))) is not None:
+            keys.add(str(value))
+        else:
+            keys.update(base.removesuffix(e) for e in self._derivations if len(base) - len(e) > 3)
+            if len(base) >= _ROOT:
+                keys.add(base[:_ROOT])
+        tags = frozenset(self._by_form.get(form, ())) | frozenset(self._by_stem.get(base, ()))
+        role = self._roles.get(form, "")
+        if role == "not_negation" or (not role and (form in self.rules.stop or tags & {"clauses", "joins"})):
+            role = "stop"
+        return Entry(base, frozenset(keys), frozenset(self._against.get(base, set()) - keys), role, inflected, tags)
+
+
+def leading_digits(digits: str) -> str:
+    """A key that a figure mostly keeps when it is rounded or rescaled."""
+    return "#" + digits.lstrip("0")[:2]
+
+
+@cache
+def lexicon(lang: str) -> Lexicon:
+    return Lexicon(lang)

@@ -1,0 +1,242 @@
+"""Finding the sentences that bear on a claim, and which of their words answers to each word of it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from heapq import nlargest
+
+from dossier.verify.findings import Cited, Span
+from dossier.verify.lexicon import leading_digits
+from dossier.verify.page import Page, Row, read_page
+from dossier.verify.quantities import agrees, table_readings
+from dossier.verify.statement import Statement, Token, parse
+
+_CLOSEST = 4  # sentences read for being most like the claim
+_JOINED = 5  # and at most as many for holding what those lack
+_ANTECEDENTS = 2
+
+
+@dataclass(eq=False)
+class Text:
+    """One cited source, and which of its sentences are evidence (None for all)."""
+
+    number: int
+    page: Page
+    title: Statement
+    allowed: set[int] | None
+
+    def holding(self, keys: frozenset[str]) -> set[int]:
+        found = self.page.holding(keys)
+        return found if self.allowed is None else found & self.allowed
+
+
+@dataclass(eq=False)
+class Sentence:
+    """A sentence or table row of a source."""
+
+    text: Text
+    at: int
+    links: dict[Token, list[Token]] = field(default_factory=dict)  # from the claim's tokens to its own
+
+    @cached_property
+    def statement(self) -> Statement:
+        return self.text.page.statement(self.at)
+
+    @property
+    def row(self) -> Row | None:
+        return self.text.page.rows.get(self.at)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.text.number, *self.text.page.spans[self.at])
+
+    @cached_property
+    def refers_back(self) -> bool:
+        """Whether it speaks of something named earlier: "she", "the company"."""
+        return any(
+            token.tagged("pronouns") or (token.tagged("generic") and any(t.tagged("articles") for t in token.before))
+            for token in self.statement.tokens
+        )
+
+    @cached_property
+    def frame(self) -> list[Statement]:
+        """The title, the headings and a table's caption and header, which hold for all that is under them."""
+        page, row = self.text.page, self.row
+        lines = page.headings(self.at)
+        if row:
+            lines += [*row.header, *row.caption, *([] if row.section is None else [row.section])]
+        return [self.text.title, *map(page.statement, lines)]
+
+    @cached_property
+    def antecedents(self) -> list[Statement]:
+        if self.row or not self.refers_back:
+            return []
+        return [self.text.page.statement(at) for at in range(max(0, self.at - _ANTECEDENTS), self.at)]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    sentence: Sentence
+    token: Token
+    fit: float
+
+    @property
+    def words(self) -> str:
+        return self.sentence.statement.words(self.token)
+
+
+def same_word(claimed: Token, other: Token) -> bool:
+    if claimed.figure and other.figure:
+        return agrees(claimed.figure, other.figure)
+    if claimed.entry.keys.isdisjoint(other.entry.keys):
+        return claimed.kind == "name" and _same_root(claimed.form, other)
+    if claimed.kind != "name":
+        return other.kind != "function" or claimed.kind == "function" or claimed.tagged("weighty")
+    if other.kind == "function" and not other.opens and len(other.form) < 4:
+        return False
+    shared = claimed.entry.keys & other.entry.keys
+    return claimed.entry.stem in shared or other.entry.stem in shared or bool(shared & claimed.entry.aliases)
+
+
+def _same_root(form: str, other: Token) -> bool:
+    """Egypt and Egyptian, but not Austria and Australia."""
+    if other.kind != "name" or form[:4] != other.form[:4]:
+        return False
+    short, long = sorted((form.partition("'")[0], other.form.partition("'")[0]), key=len)
+    return len(short) > 3 and long.removeprefix(short).removesuffix("s") in ("n", "an", "ian", "ese", "i", "ic")
+
+
+def _search_keys(token: Token, claim: Statement) -> list[frozenset[str]]:
+    if token.figure is None:
+        return [token.entry.keys]
+    figure, lexicon = token.figure, claim.lexicon
+    written = {lexicon.entry(word).stem for word in lexicon.word.findall(token.form) if word[0].isdigit()}
+    if figure.kind == "date":
+        months = {lexicon.stem(name) for name, month in lexicon.notation.months.items() if month == figure.date[1]}
+        return [*(frozenset({digits}) for digits in written), *([frozenset(months)] if months else [])]
+    digits = f"{abs(figure.value):f}".replace(".", "")
+    exact = {*written, *token.entry.keys, digits, str(int(figure.value))}
+    return [frozenset(exact), frozenset({*exact, leading_digits(digits)})]
+
+
+class Match:
+    """A claim laid against its sources."""
+
+    def __init__(self, claim: Statement, cited: Sequence[Cited]) -> None:
+        self.claim = claim
+        self.texts: list[Text] = []
+        for number, source in enumerate(cited):
+            page = read_page(source.text, claim.lexicon)
+            allowed = page.touched_by(source.spans) if source.spans else None
+            self.texts.append(Text(number, page, parse(source.title[:300], claim.lexicon), allowed))
+        self.elsewhere: set[Token] = set()  # the claim's tokens that are somewhere in the evidence
+        self.restated: set[Token] = set()  # those that say the source's words the other way round
+        self.weights: dict[Token, float] = {}
+        self.pool = self._retrieve()
+        for sentence in self.pool:
+            self._link(sentence)
+        self.chosen = self._choose()
+        self._counterparts: dict[Token, list[Link]] = {}
+
+    def _retrieve(self) -> list[Sentence]:
+        size = sum(len(text.page.spans) for text in self.texts)
+        held: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
+        queries = [(token, keys) for token in self.claim.content for keys in _search_keys(token, self.claim)]
+        queries += [(token, frozenset({token.entry.stem})) for token in self.claim.content if token.kind == "word"]
+        for number, (token, keys) in enumerate(queries):
+            places = [(text.number, at) for text in self.texts for at in text.holding(keys)]
+            weight = (1 + math.log(1 + size / (1 + len(places)))) * (0.3 if token.light else 1)
+            self.weights.setdefault(token, weight)
+            if places:
+                self.elsewhere.add(token)
+            for place in places:
+                held[place][number] = weight / 2 if token.kind == "word" else weight
+
+        def worth(place: tuple[int, int]) -> float:
+            start, end = self.texts[place[0]].page.spans[place[1]]
+            return sum(held[place].values()) - abs(end - start - len(self.claim.text)) / 5000
+
+        ranked = nlargest(200, held, key=worth)
+        picked = ranked[:_CLOSEST]
+        covered = {number for place in picked[:1] for number in held[place]}
+        for _ in range(_JOINED if ranked else 0):
+            gain, _, place = max(
+                (sum(weight for number, weight in held[place].items() if number not in covered), -rank, place)
+                for rank, place in enumerate(ranked)
+            )
+            if not gain:
+                break
+            covered.update(held[place])
+            picked.append(place)
+        return [Sentence(self.texts[number], at) for number, at in dict.fromkeys(picked)]
+
+    def _link(self, sentence: Sentence) -> None:
+        tokens = sentence.statement.tokens
+        keys = frozenset().union(*(token.entry.keys for token in tokens))
+        for token in self.claim.content:
+            if token.figure and sentence.row:
+                readings = table_readings(sentence.text.page, sentence.at)
+                found = [other for other, figures in readings.items() if any(agrees(token.figure, f) for f in figures)]
+            elif token.kind == "word" and keys.isdisjoint(token.entry.keys):
+                continue
+            else:
+                found = [other for other in tokens if same_word(token, other)]
+            if found:
+                sentence.links[token] = found
+
+    def _choose(self) -> list[Sentence]:
+        """The fewest sentences that hold what can be found of the claim, the main one first."""
+        chosen: list[Sentence] = []
+        lacking = set(self.claim.content)
+        while len(chosen) < _JOINED:
+            gains = {s: sum(self.weights.get(t, 1) for t in s.links if t in lacking) for s in self.pool}
+            best = max(self.pool, key=gains.__getitem__, default=None)
+            if best is None or not gains[best]:
+                break
+            chosen.append(best)
+            lacking -= best.links.keys()
+        return chosen or self.pool[:1]
+
+    def fit(self, token: Token, sentence: Sentence, other: Token) -> float:
+        """How much of what stands around `token` in the claim stands around `other` in the sentence."""
+        total = 0.0
+        for neighbour, found in sentence.links.items():
+            if neighbour is token:
+                continue
+            near = max(1, abs(neighbour.place - token.place))
+            best = 0.0
+            for match in found:
+                if match is not other:
+                    bond = 1.0 if match.part == other.part else 0.7 if match.clause == other.clause else 0.25
+                    best = max(best, bond * 2 / (1 + max(near, abs(match.place - other.place))))
+            total += best * (1.0 if neighbour.clause == token.clause else 0.4) * (0.5 if neighbour.light else 1.0)
+        return total
+
+    def counterparts(self, token: Token) -> list[Link]:
+        """The source's tokens that match one of the claim's, the best placed first."""
+        if token not in self._counterparts:
+            links = [Link(s, t, self.fit(token, s, t)) for s in self.pool for t in s.links.get(token, ())]
+            links.sort(key=lambda link: -link.fit - 0.2 * (link.token.entry.stem == token.entry.stem))
+            self._counterparts[token] = links
+        return self._counterparts[token]
+
+    def counterpart(self, token: Token) -> Link | None:
+        return next(iter(self.counterparts(token)), None)
+
+    def claimed(self, sentence: Sentence, other: Token) -> bool:
+        """Whether the claim has this token of a sentence."""
+        return any(other in found for found in sentence.links.values())
+
+    def around(self, token: Token, sentence: Sentence) -> bool:
+        """Whether the claim's token is in what frames a sentence, or is something that it refers back to."""
+        statements = sentence.frame + (sentence.antecedents if not token.figure else [])
+        return any(same_word(token, other) for statement in statements for other in statement.content)
+
+    @cached_property
+    def found(self) -> set[Token]:
+        """The claim's tokens that the chosen sentences hold, or that stand around them."""
+        linked = {token for sentence in self.chosen for token in sentence.links}
+        rest = (token for token in self.claim.content if token not in linked)
+        return linked | {token for token in rest if any(self.around(token, sentence) for sentence in self.chosen)}

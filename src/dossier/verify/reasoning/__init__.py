@@ -1,0 +1,7 @@
+"""Sentences that cite nothing: results of the calculator, conclusions, and words that claim nothing."""
+
+from dossier.verify.reasoning.derivation import derive
+from dossier.verify.reasoning.inference import infer
+from dossier.verify.reasoning.notes import states_fact
+
+__all__ = ["derive", "infer", "states_fact"]

@@ -1,0 +1,144 @@
+"""Negation, direction and caution are as the source has them."""
+
+from collections.abc import Iterator
+
+from dossier.verify.findings import Problem, quoted, says_otherwise
+from dossier.verify.matching import Link, Match, Sentence
+from dossier.verify.statement import Statement, Token
+
+_SAME_PLACE = 0.9  # the fit at which two words are taken to be about the same thing
+_AS_GOOD = 0.85  # a second mention this well placed may be the one that the claim rests on
+
+
+def _negative(statement: Statement, token: Token, *, loosely: bool) -> bool:
+    """Whether a token stands in a negated part. Loosely, words such as "lack" and "unsafe" count too."""
+    if token.negation:
+        return True
+    lexicon = statement.lexicon
+    for word in statement.clause_of(token):
+        reaches = word.part == token.part or (word.start < token.start and word.part >= token.part - 2)
+        if word.negates and reaches:
+            return True
+        if loosely and reaches and (word.tagged("negative") or word.tagged("denial")):
+            return True
+        if loosely and word.figure and not word.figure.value and word.figure.kind == "number":
+            return True
+    return loosely and any(token.form.startswith(prefix + "-") for prefix in lexicon.negative_prefixes)
+
+
+def _prefixed(word: Token, other: Token, statement: Statement) -> bool:
+    """Whether `word` is `other` with a prefix such as "un"."""
+    prefixes = statement.lexicon.negative_prefixes
+    return len(other.form) > 3 and any(word.form == prefix + other.form for prefix in prefixes)
+
+
+def _opposed(token: Token, other: Token, statement: Statement) -> bool:
+    if not token.entry.against.isdisjoint(other.entry.keys):
+        return token.entry.stem != other.entry.stem
+    return token.form[-4:] == other.form[-4:] and (
+        _prefixed(token, other, statement) or _prefixed(other, token, statement)
+    )
+
+
+def _rivals(match: Match, token: Token) -> list[Link]:
+    return [
+        Link(sentence, other, match.fit(token, sentence, other))
+        for sentence in match.pool
+        for other in sentence.statement.tokens
+        if _opposed(token, other, match.claim)
+        and (other.kind != "function" or token.kind == "function" or _before_figure(other, sentence))
+        and not match.claimed(sentence, other)
+    ]
+
+
+def _before_figure(word: Token, sentence: Sentence) -> bool:
+    following = sentence.statement.content[word.place : word.place + 1]
+    return bool(following and (following[0].figure or following[0].place == 0))
+
+
+def _own_fit(match: Match, token: Token) -> float:
+    if token.kind != "function":
+        return max((link.fit for link in match.counterparts(token)), default=0.0)
+    mates = ((s, t) for s in match.pool for t in s.statement.tokens if not t.entry.keys.isdisjoint(token.entry.keys))
+    return max((match.fit(token, *mate) for mate in mates), default=0.0)
+
+
+def _turned_around(match: Match, token: Token, rival: Link) -> bool:
+    """ "A is larger than B" is "B is smaller than A", and "A sold it to B" is "B bought it from A"."""
+    before = [t for t in rival.sentence.links if t.place < token.place and t.kind == "name"]
+    after = [t for t in rival.sentence.links if t.place >= token.place and t.kind == "name" and t is not token]
+    places = {t: rival.sentence.links[t][0].place - rival.token.place for t in before + after}
+    return bool(before and after) and places[before[-1]] >= 0 > places[after[-1]]
+
+
+def check_opposites(match: Match) -> Iterator[Problem]:
+    claim = match.claim
+    for token in claim.tokens:
+        if token.figure or (token.kind == "function" and not token.tagged("clauses")):
+            continue
+        if not token.entry.against and token in match.found:
+            continue
+        rival = max(_rivals(match, token), key=lambda link: link.fit, default=None)
+        if rival is None or rival.fit < _SAME_PLACE or (rival.sentence.row and token in rival.sentence.links):
+            continue
+        if _own_fit(match, token) >= rival.fit * _AS_GOOD:
+            continue
+        source = rival.sentence.statement
+        if bool(token.negation) != bool(rival.token.negation) or _turned_around(match, token, rival):
+            match.found.add(token)
+            match.restated.update(claim.part_of(token))
+        else:
+            yield says_otherwise(quoted(source.phrase(rival.token, 2)), quoted(claim.phrase(token, 2)))
+
+
+def _candidates(match: Match, token: Token) -> list[Link]:
+    links = match.counterparts(token)
+    return [link for link in links if link.fit >= links[0].fit * _AS_GOOD and not link.sentence.row] or links[:1]
+
+
+def check_negation(match: Match) -> Iterator[Problem]:
+    claim = match.claim
+    for token in claim.content:
+        links = _candidates(match, token)
+        if not links or token in match.restated:
+            continue
+        link, source = links[0], links[0].sentence.statement
+        if token.negation:
+            if not any(_negative(each.sentence.statement, each.token, loosely=True) for each in links):
+                yield says_otherwise(quoted(source.phrase(link.token)), quoted(claim.phrase(token)))
+                return
+        elif all(each.token.negation for each in links) and not _negative(claim, token, loosely=True):
+            if link.fit >= _SAME_PLACE / 2 or len(claim.content) < 3:
+                yield says_otherwise(quoted(source.phrase(link.token, 5)), quoted(claim.phrase(token)))
+                return
+    for mark in claim.tokens:
+        if mark.negates and mark not in match.restated and not any(_has_negation(s) for s in match.pool):
+            yield Problem("partial", f"the source has no negation; the claim says {quoted(claim.phrase(mark))}", True)
+            return
+
+
+def _has_negation(sentence: Sentence) -> bool:
+    return any(t.negates or t.tagged("negative") or t.tagged("denial") for t in sentence.statement.tokens)
+
+
+def _cautious(claim: Statement, token: Token, hedge: Token) -> bool:
+    words = [word for word in claim.tokens if word.clause == token.clause or word.start < token.start]
+    if hedge.entry.role == "future":
+        return any(word.hedges or word.tagged("cautious") for word in words) or not claim.lexicon.is_past(token.form)
+    return any((word.hedges and word.entry.role != "future") or word.tagged("cautious") for word in words)
+
+
+def check_hedges(match: Match) -> Iterator[Problem]:
+    claim = match.claim
+    for token in claim.content:
+        links = _candidates(match, token)
+        hedge = links[0].token.hedge if links else None
+        if hedge is None or not all(link.token.hedge for link in links) or _cautious(claim, token, hedge):
+            continue
+        if links[0].fit >= _SAME_PLACE or len(claim.content) < 3:
+            source = links[0].sentence.statement
+            kind = "a possibility" if "hedge" in (hedge.entry.role, hedge.entry.inflected) else "a forecast"
+            yield Problem(
+                "conflict", f"the source gives {kind}, {quoted(source.phrase(hedge))}; the claim states a fact"
+            )
+            return

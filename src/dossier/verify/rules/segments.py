@@ -1,0 +1,48 @@
+"""Which words of a sentence go with which of its figures."""
+
+from dossier.text.figures import Figure
+from dossier.verify.quantities import family
+from dossier.verify.statement import Statement, Token
+
+
+def figure_of(token: Token) -> Figure:
+    assert token.figure is not None
+    return token.figure
+
+
+def dates_in(tokens: list[Token]) -> list[Token]:
+    return [token for token in tokens if token.figure and token.figure.kind == "date"]
+
+
+def _border(statement: Statement, left: Token, right: Token) -> int:
+    """The place at which the words of one figure end and those of the next begin: the strongest break between."""
+
+    def strength(place: int) -> tuple[int, int]:
+        token, previous = statement.content[place], statement.content[place - 1]
+        joined = any(word.tagged("joins") or word.tagged("contrasts") for word in token.before)
+        if token.clause != previous.clause:
+            return 4, -place
+        if token.part != previous.part:
+            bracket = "(" in statement.text[previous.end : token.start]
+            return (3 if joined else 0 if bracket else 2), -place
+        return (1, place) if joined else (0, place)
+
+    return max(range(left.place + 1, right.place + 1), key=strength)
+
+
+def segment(statement: Statement, token: Token) -> list[Token]:
+    """The content tokens that go with a figure and not with another of its family. A range counts as one figure."""
+    kin = [other for other in statement.figures if family(figure_of(other)) == family(figure_of(token))]
+    first = last = kin.index(token)
+
+    def ranged(low: Token, high: Token) -> bool:
+        between = statement.text[low.end : high.start]
+        return high.place == low.place + 1 and statement.lexicon.notation.range.fullmatch(between) is not None
+
+    while first and ranged(kin[first - 1], kin[first]):
+        first -= 1
+    while last + 1 < len(kin) and ranged(kin[last], kin[last + 1]):
+        last += 1
+    start = _border(statement, kin[first - 1], kin[first]) if first else 0
+    end = _border(statement, kin[last], kin[last + 1]) if last + 1 < len(kin) else len(statement.content)
+    return statement.content[start:end]

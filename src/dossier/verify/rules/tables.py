@@ -1,0 +1,151 @@
+"""A figure taken from a table belongs to its row, its column and the table's stated scale."""
+
+from dossier.verify.findings import Problem, quoted
+from dossier.verify.matching import Link, Match, Sentence, same_word
+from dossier.verify.page import Page, cells
+from dossier.verify.quantities import agrees, column_of, heading_of, in_brackets, table_readings
+from dossier.verify.rules.segments import dates_in, figure_of, segment
+from dossier.verify.statement import Token
+
+_SCALES = {10**3: "thousand", 10**6: "million", 10**9: "billion"}
+_ROWS_COMPARED = 40
+
+
+def cell_problem(match: Match, token: Token, link: Link) -> Problem | None:
+    source = link.sentence.statement
+    column = column_of(source.text, link.token)
+    if column == 0:
+        return None
+    return _other_row(match, token, link) or _other_column(match, token, link, column) or _sign(match, token, link)
+
+
+def cell_words(match: Match, token: Token, link: Link) -> str:
+    """The figure of a row that the claim is about, with the table's scale."""
+    sentence, source = link.sentence, link.sentence.statement
+    if figure_of(token).kind != "number":
+        return link.words
+    numbers = [other for other in source.figures if column_of(source.text, other)] or [link.token]
+    best = max(numbers, key=lambda t: (_column_fit(match, token, sentence, column_of(source.text, t)), t is link.token))
+    scale = table_readings(sentence.text.page, sentence.at)[best][0].scale // figure_of(best).scale
+    return f"{source.words(best)} {_SCALES.get(scale, '')}".strip()
+
+
+def _cell(page: Page, at: int, column: int) -> str:
+    line = page.sentence(at)
+    spans = cells(line)
+    return line[slice(*spans[column])].strip() if column < len(spans) else ""
+
+
+def _said_of(match: Match, token: Token) -> list[Token]:
+    return [word for word in segment(match.claim, token) if word is not token]
+
+
+def _label(page: Page, at: int) -> list[Token]:
+    """A row's words outside its cells of plain numbers."""
+    statement = page.statement(at)
+    return [
+        token
+        for token in statement.content
+        if not token.figure or token.figure.kind == "date" or not column_of(statement.text, token)
+    ]
+
+
+def _row_fit(words: list[Token], page: Page, at: int) -> tuple[set[Token], float]:
+    """The claim's words that a row's label holds, and the share of the label that they make up."""
+    label, section = _label(page, at), page.rows[at].section
+    above = [] if section is None else _label(page, section)
+    held = {word for word in words if any(_same_label(word, other) for other in label + above)}
+    return held, sum(any(_same_label(word, other) for word in held) for other in label) / max(1, len(label))
+
+
+def _same_label(word: Token, other: Token) -> bool:
+    # Rows are often near synonyms of each other, so only the same word will do.
+    return same_word(word, other) if word.figure else word.entry.stem == other.entry.stem
+
+
+def _other_row(match: Match, token: Token, link: Link) -> Problem | None:
+    page, at, row = link.sentence.text.page, link.sentence.at, link.sentence.row
+    assert row is not None
+    written, label = match.claim.words(token), _cell(page, at, 0)
+    close = _said_of(match, token)
+    everything = [word for word in match.claim.content if word in close or not word.figure]
+    words = close if _row_fit(close, page, at)[0] or len(match.claim.figures) == 1 else everything
+    keys = frozenset().union(*(word.entry.keys for word in close))
+    keys |= {str(figure_of(date).date[0]) for date in dates_in(close)}
+    others = [other for other in page.holding(keys) if other in page.rows and page.rows[other].top == row.top]
+    for other in sorted(others, key=lambda other: abs(other - at))[:_ROWS_COMPARED]:
+        if other in (at, row.section) or not page.statement(other).figures:
+            continue
+        same = (agrees(figure_of(token), f) for figures in table_readings(page, other).values() for f in figures)
+        (held, share), (theirs, their_share) = _row_fit(close, page, at), _row_fit(close, page, other)
+        better = len(theirs) > len(held) or (theirs == held and held and their_share == 1 > share)
+        better = better or (their_share == 1 > share and len(theirs) == len(held) > 0)
+        if better and (share < 1 or held < theirs) and not any(same):
+            wanted = Link(Sentence(link.sentence.text, other), page.statement(other).figures[-1], 0)
+            return Problem(
+                "conflict",
+                f"the table gives {cell_words(match, token, wanted)} for {quoted(_cell(page, other, 0))}; "
+                f"{written} is in the row {quoted(label)}",
+            )
+    named = _label(page, at)
+    if named and not any(match.claimed(link.sentence, word) for word in named) and not _row_fit(words, page, at)[0]:
+        return Problem("partial", f"the table has {written} in the row {quoted(label)}, which the claim does not name")
+    return None
+
+
+def _is_quarter(word: Token, other: Token, match: Match) -> bool:
+    """A filing heads a quarter's column "three months"."""
+    unit = word.figure.unit if word.figure else match.claim.lexicon.notation.units.get(word.form)
+    quarterly = unit == "quarter" or match.claim.lexicon.notation.periods.get(word.form) == "quarter"
+    return quarterly and other.figure is not None and (other.figure.value, other.figure.unit) == (3, "month")
+
+
+def _column_fit(match: Match, token: Token, sentence: Sentence, column: int) -> int:
+    heading = heading_of(sentence.text.page, sentence.at, column)
+    close = _said_of(match, token)
+    rest = [word for word in match.claim.content if word not in close and word is not token]
+
+    def held(words: list[Token]) -> int:
+        return sum(any(_same_label(w, other) or _is_quarter(w, other, match) for other in heading) for w in words)
+
+    return 10 * held(close) + held(rest)
+
+
+def _other_column(match: Match, token: Token, link: Link, column: int) -> Problem | None:
+    sentence, source = link.sentence, link.sentence.statement
+    page, row = sentence.text.page, sentence.row
+    if row is None or not row.header:
+        return None
+    heading = quoted(" ".join(_cell(page, line, column) for line in row.header))
+    written = match.claim.words(token)
+    fit = _column_fit(match, token, sentence, column)
+    for other in source.figures:
+        place = column_of(source.text, other)
+        comparable = figure_of(other).kind == figure_of(link.token).kind and other not in sentence.links[token]
+        if place and comparable and _column_fit(match, token, sentence, place) > fit:
+            if (figure_of(other).unit == "%") != (figure_of(link.token).unit == "%"):
+                continue
+            wanted = cell_words(match, token, link)
+            return Problem("conflict", f"the table says {wanted}; {written} is in the column {heading}")
+    ours, theirs = dates_in(_said_of(match, token)), dates_in(heading_of(page, sentence.at, column))
+    if (
+        ours
+        and theirs
+        and not any(same_word(date, other) or same_word(other, date) for date in ours for other in theirs)
+    ):
+        return Problem("conflict", f"{written} is in the column {heading}; the claim says {match.claim.words(ours[0])}")
+    return None
+
+
+def _sign(match: Match, token: Token, link: Link) -> Problem | None:
+    """Brackets make "Net income (loss)" a loss."""
+    source = link.sentence.statement
+    label = _label(link.sentence.text.page, link.sentence.at)
+    aside = [word for word in label if source.text[word.start - 1 : word.start] == "(" and word.entry.against]
+    if not aside or not any(word.entry.keys & aside[0].entry.against for word in label):
+        return None
+    negative = in_brackets(source.text, link.token) or figure_of(link.token).value < 0
+    says_negative = figure_of(token).value < 0 or any(same_word(word, aside[0]) for word in match.claim.content)
+    if negative == says_negative:
+        return None
+    return Problem("conflict", f"the table shows {link.words} as {'negative' if negative else 'positive'}")
