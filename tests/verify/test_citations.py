@@ -48,6 +48,7 @@ def tied(text, numbered=None):
         f"Sales rose [1].\n\n## Heimildir\n\n1. Titill: {A}",
         f"Sales rose [1].\n\n[1] A title on its own line:\n{A}",
         f"Sales rose [1].\n\n**References:**\n- [1] {A} - Title [2011.03044]",
+        f"Sales rose [1].\n\n**Sources:** [1] {A} [2] {B}",
         f"Sales rose [2].\n\n## References\n1. {B}\n1. {A}",
         f"Sales rose [1].\n\n## Sources\n\n| # | Title | URL |\n|---|---|---|\n| 1 | Acme | {A} |",
         f'Sales rose <a href="{A}">[1]</a>.',
@@ -153,6 +154,13 @@ def test_glued_digits_are_told_from_figures():
         ("Next they grew in Europe, while CO2 fell 3.12 percent in Q3.", [C]),
         ("It was 4.5 in 2023.", [A]),
         ("Web3 won.", []),
+    ]
+
+
+def test_several_glued_markers_and_one_after_an_abbreviation():
+    assert tied(f"It sold in the U.S.3 Sales fell.12,33{CITED}") == [
+        ("It sold in the U.S.", [A]),
+        ("Sales fell.", [B, C]),
     ]
 
 

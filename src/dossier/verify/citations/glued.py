@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from dossier.verify.citations.addresses import CJK
 
-_CANDIDATE = re.compile(rf"(?<![\d\ue000])[1-9]\d{{0,2}}(?=$|[\s*|{CJK}。，；]|[,;:.)](?!\d))")
-_ABBREVIATION = re.compile(r"(?i)\b(?:no|nr|pp?|figs?|v|ver|vol|art|ch|sec|eq|approx|ca|rs|[a-z])\.$")
+_NUMBER = r"[1-9]\d{0,2}"
+_CANDIDATE = re.compile(rf"(?<![\d\ue000]){_NUMBER}(?:,{_NUMBER}){{0,5}}(?=$|[\s*|{CJK}。，；]|[,;:.)](?!\d))")
+_ABBREVIATION = re.compile(r"(?i)\b(?:no|nr|pp?|figs?|v|ver|vol|art|ch|sec|eq|approx|ca|rs|(?<!\.)[a-z])\.$")
 _WHOLE_FIGURE = re.compile(r"(?:(?<![\d.,$€£])(?:1[89]|20)\d\d|\d\.\d{1,3}|[A-Za-z]\d{1,2})\.$")
 _OPENER = re.compile(r"\s+(?:The|This|That|These|Those|It|Its|In|An?|However|But|They|Their|As|For|By|While|At|On)\b")
 _NUMBERED_NAMES = frozenset({"web", "python", "llama", "qwen", "gemma", "base", "sha", "utf", "log", "covid", "omega"})
@@ -17,7 +18,8 @@ def mark_glued(text: str, listed: Callable[[str], bool], names: frozenset[str], 
 
     def bracket(found: re.Match[str]) -> str:
         before, after = text[max(0, found.start() - 40) : found.start()], text[found.end() : found.end() + 40]
-        return f"[{found[0]}]" if listed(found[0]) and _is_marker(before, found[0], after, names, in_cell) else found[0]
+        is_marker = all(map(listed, found[0].split(","))) and _is_marker(before, found[0], after, names, in_cell)
+        return f"[{found[0]}]" if is_marker else found[0]
 
     return _CANDIDATE.sub(bracket, text)
 

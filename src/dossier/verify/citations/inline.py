@@ -81,7 +81,7 @@ def _plain(text: str) -> str:
 
 
 def _labels(numbers: str) -> list[str]:
-    """ "1, 4-6" is 1, 4, 5 and 6. A range that runs backwards or too far stays whole, and so resolves to nothing."""
+    """[1, 4-6] is 1, 4, 5 and 6. A range that runs backwards or too far stays whole, and so resolves to nothing."""
     labels: list[str] = []
     for item in re.split(r"[,;，、]", numbers):
         ends = [int(end) for end in re.findall(r"\d+", item)]

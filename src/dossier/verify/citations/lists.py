@@ -38,6 +38,7 @@ _MARKER = re.compile(r"\[\^?\d[\d_, –-]{0,30}\\?\](?![(\]])|【\d{1,4}】|<sup
 _YEAR = re.compile(r"(?:(?<=\()|(?<=[,.] ))(?:19|20)\d\d\b")
 _DOI = re.compile(r"(?i)\bdoi:\s?(10\.\d{4,9}/\S{1,200}[^\s.,;])")
 _FILE = re.compile(rf"(?i)(?<![^\s(`])[^\s(`\"“]{{1,300}}\.(?:{FILE_TYPES})\b")
+_SENTENCE_GOES_ON = re.compile(r"://\S+(?: [a-z]+,?){1,30}\.\s*$")
 _SAME_AGAIN = re.compile(r"(?i)\W*(?:ibid|id\.|a\.g\.e|ebd|同上)")
 
 
@@ -73,7 +74,7 @@ class SourceLists:
             if previous and _SAME_AGAIN.match(entry.text) and not entry.citations[0].address:
                 entry.citations = previous.citations
             if entry.label.lstrip("^").isdigit():
-                between = range(previous.lines[-1] + 1, entry.lines[0]) if previous else ()
+                between = range(previous.lines[-1] + 1, entry.lines[0]) if previous else range(0)
                 if entry.label in self._groups[-1] and any(lines[n].strip() for n in between if n not in self.taken):
                     self._ends.append(between[0])
                     self._groups.append({})
@@ -119,6 +120,14 @@ def is_list_title(line: str) -> bool:
     )
 
 
+def unfolded(line: str) -> list[str]:
+    """The lines of a list that was written on one: Sources: [1] URL [2] URL."""
+    title, colon, rest = line.partition(":")
+    if colon and rest.lstrip("* ").startswith("[1] ") and re.search(URL_START, rest) and is_list_title(title):
+        return [title, *re.split(r" (?=\[\d{1,4}\] )", rest.lstrip("* "))]
+    return [line]
+
+
 def _targets(text: str) -> list[Citation]:
     words = unescape(text).strip()
     found = list({citation.address: citation for citation in links_in(text)}.values())
@@ -135,8 +144,9 @@ def _unlinked_address(words: str) -> str | None:
         return f"doi:{doi[1]}"
     if url := next((url for word in words.split() if (url := schemeless(word.strip("()<>.,;")))), None):
         return url
-    if is_file_name(name := words.strip("`<>*. ")) and not re.search(r": | [-–—] ", name):
-        return name
+    name = words.strip("`<>*. ").removeprefix("See ")
+    if is_file_name(path := name.rpartition(": ")[2]) and ("/" in path or not re.search(r": | [-–—] ", name)):
+        return path
     return file[0] if (file := _FILE.search(words)) else None
 
 
@@ -182,7 +192,7 @@ def _definition(lines: Sequence[str], number: int) -> _Entry | None:
 
 def _loose_entry(lines: Sequence[str], number: int) -> _Entry | None:
     found = _BRACKETED.match(lines[number])
-    if not found or _MARKER.search(lines[number], found.end()):
+    if not found or _MARKER.search(lines[number], found.end()) or _SENTENCE_GOES_ON.search(lines[number][-500:]):
         return None
     entry = _Entry(found[found.lastindex or 1], [number], lines[number][found.end() :])
     if number + 1 < len(lines) and re.match(rf"\W{{0,8}}(?:URL: ?)?{URL_START}", lines[number + 1]):

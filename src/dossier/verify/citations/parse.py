@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from dossier.verify.citations import cover
 from dossier.verify.citations.inline import MARK, Conventions, Marked, read_inline, unmark
-from dossier.verify.citations.lists import SourceLists
+from dossier.verify.citations.lists import SourceLists, unfolded
 from dossier.verify.citations.model import Citation, Part, Prose, Report, Statement, Title
 from dossier.verify.citations.own import own_answer
 from dossier.verify.citations.quoted import claim_blocks
@@ -61,7 +61,7 @@ def _without_code(text: str) -> list[str]:
 def _visible(lines: list[str]) -> list[str]:
     """Without comments and hidden spans, and with HTML links and typed bullets as Markdown has them."""
     text = _ANCHOR.sub(r"[\2](<\1>)", _without_hidden("\n".join(lines)))
-    return [re.sub(r"^(\s*)[•◦▪●]\s*", r"\1- ", line) for line in text.split("\n")]
+    return [re.sub(r"^(\s*)[•◦▪●]\s*", r"\1- ", part) for line in text.split("\n") for part in unfolded(line)]
 
 
 def _without_hidden(text: str) -> str:

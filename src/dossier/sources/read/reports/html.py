@@ -48,7 +48,7 @@ def _footnotes(root: HtmlElement) -> tuple[dict[HtmlElement, str], dict[HtmlElem
         note = next((outer for outer in (note, *note.iterancestors()) if outer.tag in BLOCK_TAGS), note)
         if (
             not _MARK.fullmatch(shown)
-            or re.fullmatch(r"h\d|section|table|figure", note.tag)
+            or re.fullmatch(r"h\d|section|table|figure", str(note.tag))
             or note in anchor.iterancestors()
         ):
             continue
@@ -74,7 +74,7 @@ class _Writer:
         prefix = ""
         walk = etree.iterwalk(root, events=("start", "end"))
         for event, element in walk:
-            tag = element.tag
+            tag = str(element.tag)
             if tag in BLOCK_TAGS and (text := markup.line(pieces)):
                 yield text if plain else prefix + (markup.flat(text) if "#" in prefix else markup.paragraph(text))
                 pieces, prefix = [], ""
@@ -147,6 +147,6 @@ def _prefix(element: HtmlElement, counters: list[int | None]) -> str:
         number = _number(element, "value", counters[-1])
         counters[-1] = number + 1
         return f"{number}. "
-    elif re.fullmatch(r"h[1-6]", element.tag):
-        return "#" * int(element.tag[1]) + " "
+    elif heading := re.fullmatch(r"h([1-6])", str(element.tag)):
+        return "#" * int(heading[1]) + " "
     return ""

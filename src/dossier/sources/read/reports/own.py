@@ -7,7 +7,8 @@ from lxml.html import HtmlElement
 
 from dossier.sources.read.reports.pdf_lines import Line
 
-_ASIDE_COLOURS = frozenset({(0x67, 0x60, 0x55), (0xB3, 0x26, 0x1E)})  # marks, notes and warnings
+BODY_POINTS, PITCH = 11.5, 1.4
+_ANSWER_COLOURS = frozenset({(), (0, 0, 0), (0x9A, 0x3B, 0x1E)})  # marks, notes, warnings and maps have others
 _TITLE_POINTS = (16, 24)
 _APPENDIX_POINTS = 12
 
@@ -46,7 +47,7 @@ def pdf_answer(pages: Sequence[Sequence[Line]]) -> tuple[list[list[Line]], list[
             if into is answer and line.size == _APPENDIX_POINTS:
                 into = appendices
                 into.append([])
-            kept = tuple(glyph for glyph in line.glyphs if glyph.colour not in _ASIDE_COLOURS)
+            kept = tuple(glyph for glyph in line.glyphs if glyph.colour in _ANSWER_COLOURS)
             if any(glyph.text != " " for glyph in kept):
                 into[-1].append(Line(kept))
     return answer, appendices

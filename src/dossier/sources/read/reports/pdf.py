@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import pypdfium2
@@ -39,6 +39,7 @@ def pdf_markdown(data: bytes) -> str:
     if not (typeset and pages[0] and pages[0][0].text.replace(" ", "") == "DOSSIER"):
         return "\n\n".join(layout.blocks(pages))
     answer, appendices = own.pdf_answer(pages)
+    layout = replace(layout, size=own.BODY_POINTS, pitch=own.PITCH)
     entries = (block for block in layout.blocks(appendices) if _ENTRY.match(block))
     return "\n\n".join([*layout.blocks(answer), "## Sources", *entries])
 
@@ -47,25 +48,29 @@ def _without_margins(pages: list[list[Line]]) -> list[list[Line]]:
     """Without page numbers and the running heads and feet that most pages repeat."""
 
     def key(line: Line) -> tuple[str, int]:
-        return line.text if "://" in line.text[:12] and " " not in line.text else re.sub(r"\d+", "0", line.text), round(
-            line.y
-        )
+        is_address = "://" in line.text and " " not in line.text
+        return line.text if is_address else re.sub(r"\d+", "0", line.text), round(line.y)
 
-    edges = [
-        {min(page, key=lambda line: line.y), max(page, key=lambda line: line.y)} if page else set() for page in pages
-    ]
+    edges = [_edge(page) for page in pages]
     repeats = Counter(key(line) for edge in edges for line in edge)
 
     def is_margin(line: Line) -> bool:
         numbers_page = (
             re.fullmatch(r"(?i)\W*(?:page )?\d{1,4}(?: ?(?:/|of) ?\d{1,4})?\W*", line.text) and "[" not in line.text
         )
-        return bool(numbers_page) or (repeats[key(line)] > max(1, len(pages) / 2) and not _NOTE.match(line.text))
+        is_footnote = re.match(r"\d{1,3} ?[^\W\d]", line.text)
+        return bool(numbers_page) or (repeats[key(line)] > max(1, len(pages) / 2) and not is_footnote)
 
     return [
         [line for line in page if not (line in edge and is_margin(line))]
         for page, edge in zip(pages, edges, strict=True)
     ]
+
+
+def _edge(page: Sequence[Line]) -> list[Line]:
+    heights = [line.y for line in page] or [0]
+    lowest, highest = min(heights), max(heights)
+    return [line for line in page if line.y < lowest + 3 or line.y > highest - 3][:20]
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,7 @@ class _Layout:
     pitch: float  # from one line of a paragraph to the next, in font sizes
     margins: dict[int, float]  # for lines that start in one band of the page, how far right they reach
     words: frozenset[str]
+    hyphenates: bool  # it splits words at the ends of lines, which browsers and word processors seldom do
 
     @classmethod
     def of(cls, pages: Sequence[Sequence[Line]]) -> "_Layout":
@@ -87,7 +93,10 @@ class _Layout:
         steps = ((a.y - b.y) / b.size for a, b in pairwise(lines) if a.size == b.size and b.text[0].islower())
         pitches = Counter(round(step, 1) for step in steps if 0.9 < step < 3)
         words = frozenset(re.findall(r"(?<![\w-])[\w-]+", " ".join(line.text for line in lines).lower()))
-        return cls(sizes.most_common(1)[0][0], pitches.most_common(1)[0][0] if pitches else 1.4, margins, words)
+        splits = ((a.text.split()[-1], b.text.split()[0]) for a, b in pairwise(lines) if a.text.endswith("-"))
+        hyphenates = any((first[:-1] + second).lower().strip(".,") in words for first, second in splits if first != "-")
+        pitch = pitches.most_common(1)[0][0] if pitches else 1.4
+        return cls(sizes.most_common(1)[0][0], pitch, margins, words, hyphenates)
 
     def blocks(self, pages: Sequence[Sequence[Line]]) -> Iterator[str]:
         paragraph: list[Line] = []
@@ -161,16 +170,16 @@ class _Layout:
                 if self._is_split_word(tail, head):
                     pieces.pop()
             else:
-                joined = bool(_UNSPACED.match(tail[-1:]) and _UNSPACED.match(head))
+                joined = bool(_UNSPACED.match(tail[-1:]) and _UNSPACED.match(head)) or "—" in (tail[-1:], head[:1])
             pieces += following if joined else [Piece(" ", target), *following]
         return markup.line(pieces)
 
     def _is_split_word(self, tail: str, head: str) -> bool:
-        """ "con-tinued" loses its hyphen, and "year-on-year" or "COVID-19" keeps it."""
+        """The hyphen goes from con-tinued, and stays in year-on-year and COVID-19."""
         first, second = tail[:-1].lower().lstrip('("“'), head.rstrip('.,;:)"”')
         if not (first.isalpha() and second.isalpha() and second.islower()) or f"{first}-{second}" in self.words:
             return False
-        return first + second in self.words or first not in self.words or len(first) < 3
+        return first + second in self.words or (self.hyphenates and (first not in self.words or len(first) < 3))
 
 
 def _band(line: Line) -> int:

@@ -73,6 +73,8 @@ def page_lines(document: Any, page: Any) -> list[Line]:
         pdfium.FPDFText_GetMatrix(text, index, matrix)
         pdfium.FPDFText_GetFillColor(text, index, red, green, blue, alpha)
         size = round(pdfium.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d), 1) or 1
+        if character.isdigit() and (lift := text.get_charbox(index)[1] - y.value) > size * 0.2:
+            y.value, size = y.value + lift, round(size * 0.6, 1)  # a font's own raised digits sit on the baseline
         across, up = x.value + size * 0.15, y.value + size * 0.3
         target = next((url for box, url in links if box[0] <= across <= box[2] and box[1] <= up <= box[3]), "")
         last = lines[-1][-1] if lines else None
