@@ -13,7 +13,7 @@ from dossier.text.languages import detect_language
 
 _PLAINLY_ON_POINT = 0.6
 _PLAINLY_OFF_POINT = 0.35
-_SHAPE = shapes.record(reason=shapes.text(160), grade=shapes.choice(["PASS", "WEAK", "FAIL"]))
+_SHAPE = shapes.record(grade=shapes.choice(["PASS", "WEAK", "FAIL"]), reason=shapes.text(160))
 
 
 def plain_grade(report: Report) -> tuple[Grade, str] | None:

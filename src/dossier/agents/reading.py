@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from dossier.agents.choosing import choose, linked_hits
 from dossier.core.messages import Schema
 from dossier.core.recipe import ToolName
 from dossier.core.records import Hit, Passage, Source, Unread
 from dossier.runtime import shapes
 from dossier.runtime.desk import Desk
 from dossier.runtime.react import GiveUp
+from dossier.runtime.relevance import Question
 from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
 from dossier.runtime.tasks import together
@@ -15,6 +17,7 @@ from dossier.runtime.tools import Arguments, Tool
 from dossier.sources.mirrors import same_text
 from dossier.sources.rank import rank
 
+_MOST_LINKED = 3
 _NO_WAY_THROUGH = ("unreachable", "misconfigured")
 _SNIPPET_STANDS = ("blocked", "throttled", "timeout", "unreachable", "needs_browser", "too_large")
 
@@ -24,7 +27,8 @@ class Reading:
 
     def __init__(self, run: Run, scope: Scope, desk: Desk, task: str, *, roomy: bool) -> None:
         self._run, self._scope, self._desk, self._task, self._roomy = run, scope, desk, task, roomy
-        self._shown = run.effort.passages * (2 if roomy else 1)
+        self._shown = run.effort.passages * (3 if roomy else 1)
+        self._question = Question(task)
         self._pages: dict[str, str] = {}  # id to address
         self.opened: list[Source] = []
         self.searched = False
@@ -35,7 +39,7 @@ class Reading:
         tools = [
             Tool(
                 "web_search",
-                "search, and read the best passages of the top pages",
+                "search and read the top pages",
                 shapes.record(query=shapes.text(200)),
                 self._search_web,
             ),
@@ -92,14 +96,24 @@ class Reading:
             why = f"{found.unread.failure}: {found.unread.reason}" if found.unread else "empty"
             return f"No results ({why})."
 
-        ahead, rest = found.hits[: self._run.effort.pages], found.hits[self._run.effort.pages :]
-        pages = await together(self._run.pool.fetch(self._scope, hit.url) for hit in ahead)
-        passages = [passage for hit, page in zip(ahead, pages, strict=True) for passage in self._passages(hit, page)]
-        best = self._show(rank(f"{self._task} {query}", passages, len(passages)))
-        readable = [hit for hit, page in zip(ahead, pages, strict=True) if isinstance(page, Source)]
-        listed = [self._list(hit, opened=True) for hit in readable]
-        listed += [self._list(hit, opened=False) for hit in rest[: 6 if self._roomy else 1]]
-        return "\n".join(["Pages: " + ("\n" if self._roomy else "; ").join(listed), best])
+        top, further = found.hits[: self._run.effort.pages], found.hits[self._run.effort.pages :]
+        passages = await self._read(top)
+        linked = linked_hits(self._question, further, choose(self._question, query, passages, 2))[:_MOST_LINKED]
+        passages += await self._read(linked)
+        best = choose(self._question, query, [p for p in passages if p not in self._desk], self._shown)
+        shown = self._show(best)
+
+        if self._roomy:
+            read = [*top, *linked]
+            listed = [self._list(hit, opened=hit in read) for hit in found.hits]
+            return "\n".join(["Pages:", *listed, "", shown])
+        pages = {passage.source.source: passage.source.title for passage in best}
+        listed = [f"{self._page_id(url)} {title[:80]}" for url, title in pages.items()]
+        return f"Pages: {'; '.join(listed)}\n{shown}" if listed else shown
+
+    async def _read(self, hits: Sequence[Hit]) -> list[Passage]:
+        pages = await together(self._run.pool.fetch(self._scope, hit.url) for hit in hits)
+        return [passage for hit, page in zip(hits, pages, strict=True) for passage in self._passages(hit, page)]
 
     def _passages(self, hit: Hit, page: Source | Unread) -> list[Passage]:
         if isinstance(page, Unread):
@@ -113,8 +127,6 @@ class Reading:
 
     def _list(self, hit: Hit, *, opened: bool) -> str:
         line = f"{self._page_id(hit.url)} {hit.title[:80]}"
-        if not self._roomy:
-            return line
         if opened or not hit.snippet:
             return f"{line} <{hit.url}>"
         return f"{line} <{hit.url}>, not opened: [{self._desk.add(self._run.pool.snippet(hit))}] {hit.snippet}"

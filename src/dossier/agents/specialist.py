@@ -57,14 +57,14 @@ async def _research(run: Run, scope: Scope, job: Assignment, fault: str) -> Repo
 
     model = run.model("researcher", private=scope.private)
     desk = Desk(scope)
-    reading = Reading(run, scope, desk, job.task, roomy=model.info.native_tools)
+    reading = Reading(run, scope, desk, job.task, roomy=not model.info.small)
     known = await scope.remember("ledger", digest)
     # A follow-up to a private run may itself repeat what the files say.
     goal = job.task if run.root.confined and not scope.private else run.job.goal
     opening = [
         f"Already done by the team:\n{known}" if known else "",
         f"Your first attempt failed: {fault} Try other words or other pages." if fault else "",
-        f"Today is {run.today}. This serves the goal: {goal}" if model.info.native_tools else "",
+        f"Today is {run.today}. This serves the goal: {goal}" if not model.info.small else "",
         "" if job.own else reading.offer(_URL.findall(goal)),
         reading.search_own(job.task) if job.own else f"Question: {job.task}",
     ]
@@ -80,7 +80,7 @@ async def _research(run: Run, scope: Scope, job: Assignment, fault: str) -> Repo
 
     gate = Gate(run, scope, job.task, desk.passages)
     if ending.arguments:
-        await gate.admit(parse_draft(ending.arguments["findings"], desk, desk.cited(ending.arguments["passages"])))
+        await gate.admit(parse_draft(ending.arguments["answer"], desk, desk.cited(ending.arguments["passages"])))
     # With no report, or none of it confirmed, what was read may still hold the answer.
     gave_up = ending.arguments is not None and not gate.claims
     if not gave_up and all(claim.failed for claim in gate.claims):
@@ -104,8 +104,8 @@ def _finish(reading: Reading, desk: Desk) -> Tool:
     findings = shapes.text(about="full sentences, each followed by its passage ids, such as [p2]")
     return Tool(
         "report_findings",
-        "answer the question in full sentences from the passages, and end",
-        shapes.record(findings=findings, passages=shapes.many(shapes.text(), about="the ids used")),
+        "answer in full sentences, and end",
+        shapes.record(answer=findings, passages=shapes.many(shapes.text(), about="the ids used")),
         barred=lambda: None if reading.searched else "Search before you report.",
-        narrow=lambda: shapes.record(findings=shapes.text(1200), passages=desk.ids()),
+        narrow=lambda: shapes.record(answer=shapes.text(1200), passages=desk.ids()),
     )

@@ -15,7 +15,7 @@ from dossier.journal.saved import SavedRun
 from dossier.net.urls import is_url
 from dossier.render import export as render
 
-SUFFIXES = {**render.SUFFIXES, "bundle": "zip"}
+SUFFIXES = {**render.SUFFIXES, "bundle": ".zip"}
 
 
 def export(run: RunPath, to: str, *, include_files: bool = False, settings: Settings | None = None) -> bytes:

@@ -175,7 +175,7 @@ def export(
         return
     if output is None:
         report = Path(saved.open_run(run, settings=settings).report)
-        output = _unused(report.with_suffix(f".{exporting.SUFFIXES[to.lower()]}"), data)
+        output = _unused(report.with_suffix(exporting.SUFFIXES[to.lower()]), data)
     try:
         output.write_bytes(data)
     except OSError as error:

@@ -26,9 +26,9 @@ class Effort:
 
 
 EFFORT: dict[Depth, Effort] = {
-    "quick": Effort(pages=2, passages=3, steps=0.5),
-    "standard": Effort(pages=4, passages=4, steps=1),
-    "deep": Effort(pages=7, passages=6, steps=2),
+    "quick": Effort(pages=3, passages=2, steps=0.5),
+    "standard": Effort(pages=5, passages=3, steps=1),
+    "deep": Effort(pages=10, passages=5, steps=2),
 }
 
 

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from itertools import groupby
 
-from dossier.core.messages import Assistant, Message, Schema, System, ToolCall, ToolResult, User
+from dossier.core.messages import Assistant, Message, ModelInfo, Schema, System, ToolCall, ToolResult, User
 from dossier.runtime import shapes
 from dossier.runtime.budget import prompt_tokens
 from dossier.runtime.tools import Tool
@@ -15,12 +16,24 @@ _SHORTENED = "\n(Shortened to fit the window.)"
 class Conversation:
     """Grows only at the end while it fits, so that the server's prefix cache hits."""
 
-    def __init__(self, system: str, example: str, task: str, tools: Sequence[Tool], *, native: bool) -> None:
-        self._native = native
-        if not native:
-            system = "\n\n".join(filter(None, [system, _manual(tools), example]))
-        self._opening: list[Message] = [System(content=system), User(content=task)]
+    def __init__(self, system: str, example: str, task: str, tools: Sequence[Tool], model: ModelInfo) -> None:
+        self._native, self._small = model.native_tools, model.small
+        shown: list[Message] = []
+        if not self._native:
+            system = f"{system}\n\n{_manual(tools, self._small)}"
+            shown = _as_turns(example) if self._small else []
+        self._opening: list[Message] = [System(content=system), *shown, User(content=task)]
         self._turns: list[list[Message]] = []
+
+    def shape(self, tools: Sequence[Tool]) -> Schema:
+        """One flat object for each tool on offer. A small model that is given a thought first invents in it."""
+        thought = {} if self._small else {"thought": shapes.text(400)}
+        options = [
+            shapes.record(**thought, action=shapes.choice([tool.name]), **parameters["properties"])
+            for tool in tools
+            if (parameters := tool.offered())
+        ]
+        return options[0] if len(options) == 1 else {"anyOf": options}
 
     def add(self, thought: str, calls: Sequence[ToolCall], observations: Sequence[str]) -> None:
         if self._native:
@@ -31,8 +44,9 @@ class Conversation:
             results = [ToolResult(content=seen, call=call) for call, seen in zip(named, observations, strict=True)]
             self._turns.append([Assistant(content=thought, calls=tuple(named)), *results])
         else:
-            actions = [{"thought": thought, "action": call.name, **call.arguments} for call in calls]
-            said = "\n".join(json.dumps(action, ensure_ascii=False) for action in actions)
+            opening = {"thought": thought} if thought else {}
+            actions = [{**opening, "action": call.name, **call.arguments} for call in calls]
+            said = "\n".join(json.dumps(action, ensure_ascii=False, separators=(",", ":")) for action in actions)
             self._turns.append([Assistant(content=said), User(content="\n\n".join(observations))])
 
     def correct(self, said: str, correction: str) -> None:
@@ -59,19 +73,16 @@ class Conversation:
         return [*self._opening, *(message for turn in self._turns for message in turn)]
 
 
-def action_shape(tools: Sequence[Tool]) -> Schema:
-    """One flat object for each tool that is on offer."""
-    options = [
-        shapes.record(thought=shapes.text(300), action=shapes.choice([tool.name]), **parameters["properties"])
-        for tool in tools
-        if (parameters := tool.offered())
-    ]
-    return options[0] if len(options) == 1 else {"anyOf": options}
-
-
-def _manual(tools: Sequence[Tool]) -> str:
+def _manual(tools: Sequence[Tool], small: bool) -> str:
     lines = [f"- {t.name}({', '.join(t.parameters['properties'])}): {t.description}" for t in tools if t.description]
-    return "\n".join(["Reply with one line of JSON: a short thought, an action, and its arguments. Actions:", *lines])
+    parts = "an action and its arguments" if small else "a short thought, an action and its arguments"
+    return "\n".join([f"Reply with one line of JSON: {parts}. Actions:", *lines])
+
+
+def _as_turns(example: str) -> list[Message]:
+    """Lines of JSON are the model's. Inside a system prompt, a small model would copy them word for word."""
+    turns = groupby(example.strip().splitlines(), key=lambda line: line.startswith("{"))
+    return [(Assistant if own else User)(content="\n".join(lines)) for own, lines in turns]
 
 
 def _shorten(message: Message, length: int) -> Message:

@@ -12,7 +12,7 @@ from dossier.models.base import Model
 from dossier.runtime.budget import CapReached
 from dossier.runtime.calls import read_reply
 from dossier.runtime.complete import complete
-from dossier.runtime.conversation import Conversation, action_shape
+from dossier.runtime.conversation import Conversation
 from dossier.runtime.scope import Scope
 from dossier.runtime.shapes import conform
 from dossier.runtime.tasks import together
@@ -63,7 +63,7 @@ class _Loop:
         self.made: set[str] = set()
 
     async def run(self, system: str, example: str, task: str, steps: int) -> Ending:
-        talk = Conversation(system, example, task, self.tools, native=self.model.info.native_tools)
+        talk = Conversation(system, example, task, self.tools, self.model.info)
         wasted = 0
         for step in range(1, steps + 1):
             if wasted == _STALL:
@@ -103,7 +103,7 @@ class _Loop:
         reply = partial(complete, self.scope, self.model, talk.fit, "step", think=True, closing=self.closing)
         if self.model.info.native_tools:
             return await reply(tools=[tool.spec for tool in self.tools if tool.description])
-        return await reply(shape=action_shape([self.finish] if wrap_up and can_finish else self.tools))
+        return await reply(shape=talk.shape([self.finish] if wrap_up and can_finish else self.tools))
 
     def vet(self, call: ToolCall) -> tuple[Tool, Arguments] | str:
         """The tool and its arguments, or a short correction."""
