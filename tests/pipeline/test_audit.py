@@ -151,11 +151,14 @@ async def test_a_resumed_audit_has_the_report_as_it_was(site, settings):
 @pytest.fixture
 async def earlier(settings):
     ferry = results.ferry()
+    claims = list(ferry.claims)
+    claims[2] = claims[2].model_copy(update={"rests_on": (claims[1].text,)})
+    claims[6] = claims[6].model_copy(update={"text": "Energy for the route cost €410,000 in 2025."})
 
     async def strategy(run):
         for source in ferry.sources:
             run.pool.keep(source, Document(text=results.PAGES[source.source], main=""))
-        return Outcome(status="complete", body=ferry.body, claims=ferry.claims)
+        return Outcome(status="complete", body=ferry.body, claims=tuple(claims))
 
     return await conduct(ferry.job, settings, Session(), strategy)
 

@@ -7,7 +7,8 @@ from dossier.verify.citations.locate import find_fragment, find_quote
 
 A, B, C = "https://a.example/one", "https://b.example/two", "https://c.example/three"
 LIST = f"\n\n## Sources\n\n[1] First: {A}\n[2] Second: {B}\n[3] Third: {C}\n"
-CITED = f"\n\n#### **Works cited**\n\n3. One \\- Site, accessed May 3, 2026, [{A}]({A})\n12. Two, [{B}]({B})\n33. Three, {C}"
+CITED = f"\n\n#### **Works cited**\n\n3. One \\- Site, accessed May 3, 2026, [{A}]({A})\n"
+CITED += f"12. Two, [{B}]({B})\n33. Three, {C}"
 
 
 def tied(text, numbered=None):
@@ -40,7 +41,8 @@ def tied(text, numbered=None):
         f'Sales rose ([Acme][1]).\n\n[1]: {A} "Title"',
         f"Sales rose ([Acme][key]).\n\n[KEY]: <{A}>",
         f"Sales rose.[^13]\n\n[^13]: {A}",
-        f'Sales rose.[^1_2]\n<span style="display:none">[^1_5]</span>\n\n<div align="center">⁂</div>\n\n[^1_2]: {A}\n[^1_5]: {B}',
+        f'Sales rose.[^1_2]\n<span style="display:none">[^1_5]</span>\n\n'
+        f'<div align="center">⁂</div>\n\n[^1_2]: {A}\n[^1_5]: {B}',
         f"Sales rose [cite: 12].\n\nSources\n12. {A}",
         f"[cite_start]Sales rose [cite: 12].\n\nSources\n12. {A}",
         f"Sales rose (Acme, 2025).\n\n## References\n\nAcme Ltd. (2025). Results. {A}\n\nOther. (2024). Unused. {B}",
@@ -118,7 +120,8 @@ def test_wrapped_lines_are_one_sentence_and_long_lines_are_paragraphs():
 
 
 def test_a_list_takes_the_citation_of_its_lead_or_of_a_credit_line():
-    text = f"Acme reports [1]:\n\n- Sales rose\n- Costs fell [2]\n\nOthers:\n\n- Rents rose\n- Fares fell\n\nSource: [3]{LIST}"
+    text = "Acme reports [1]:\n\n- Sales rose\n- Costs fell [2]\n\n"
+    text += f"Others:\n\n- Rents rose\n- Fares fell\n\nSource: [3]{LIST}"
     assert [cited for _, cited in tied(text)] == [[A], [A], [B], [], [C], [C]]
 
 
@@ -186,19 +189,22 @@ def test_an_unresolved_marker_says_what_to_do(text, advice):
 
 
 def test_definitions_may_be_files_escapes_or_dois():
-    text = f"Up.[^1] Down.[^2] Out.[^3] In.[^4]\n\n[^1]: Q3 notes.pdf\n[^2]: {A}?a=1\\&b=2\n[^3]: doi:10.1000/x1.\n[^4]: Ibid."
+    text = "Up.[^1] Down.[^2] Out.[^3] In.[^4]\n\n"
+    text += f"[^1]: Q3 notes.pdf\n[^2]: {A}?a=1\\&b=2\n[^3]: doi:10.1000/x1.\n[^4]: Ibid."
     doi = "https://doi.org/10.1000/x1"
     assert [cited for _, cited in tied(text)] == [["Q3 notes.pdf"], [f"{A}?a=1&b=2"], [doi], [doi]]
 
 
 def test_a_cell_names_its_row_and_column_and_takes_the_rows_source():
-    table = f"| Firm | Sales | Staff | Source |\n|-|-|-|-|\n| Acme | $5m | 40 ([Beta, 2025]({B})) | [1] |\n| Beta | n/a | 7 | |"
+    table = "| Firm | Sales | Staff | Source |\n|-|-|-|-|\n"
+    table += f"| Acme | $5m | 40 ([Beta, 2025]({B})) | [1] |\n| Beta | n/a | 7 | |"
     assert isinstance(parse_report(table).parts[0], Sheet)
     assert tied(table + LIST) == [("Acme, Sales: $5m", [A]), ("Acme, Staff: 40", [B, A]), ("Beta, Staff: 7", [])]
 
 
 def test_claim_blocks_and_fragments_carry_their_passage():
-    text = f'[CLAIM 2] Sales rose.\n[QUOTE 2] "Sales rose by 5%"\n[SRC 2] {A}\n\nCosts fell [[1]]({B}#:~:text=so-,Costs%20fell,May).'
+    text = f'[CLAIM 2] Sales rose.\n[QUOTE 2] "Sales rose by 5%"\n[SRC 2] {A}\n\n'
+    text += f"Costs fell [[1]]({B}#:~:text=so-,Costs%20fell,May)."
     first, second = (statement.citations[0] for statement in parse_report(text).statements())
     assert (first.address, first.quote) == (A, "Sales rose by 5%")
     assert (second.address, second.fragments) == (B, (("Costs fell", "May"),))

@@ -23,7 +23,7 @@ def test_calculate(expression, value):
 
 @pytest.mark.parametrize(
     "expression",
-    ["", "1/0", "9**9**9", "open('x')", "a + 1", "(" * 240 + "1", "1+" * 400, "sqrt(-1)", "True", "0x10", "max(1,200)"],
+    ["", "1/0", "9**9**9", "open('x')", "a + 1", "(" * 240 + "1", "1+" * 400, "sqrt(-1)", "True", "0b10", "max(1,200)"],
 )
 def test_calculate_refuses_with_a_message(expression):
     with pytest.raises(ValueError, match=r"\w+ \w+"):

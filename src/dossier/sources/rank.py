@@ -201,9 +201,11 @@ def _closeness(asked: list[tuple[str, float]], passage: Passage, lang: str) -> f
     """Credit for words that stand in one sentence or row, in the query's order, or as the whole label of a row."""
     weights = dict(asked)
     pieces = _pieces(passage.text, lang)
+    # A row is read together with its table's header.
+    header = _bag(passage.context.rpartition("\n")[2] if passage.text.startswith("|") else "", lang)
     together = max(
         (
-            sum(w * min(bag.count(term), 1) for term, w in asked) / max(bag.size / _USUAL_SENTENCE, 1) ** 0.5
+            sum(w * min(bag.count(term) + header.count(term), 1) for term, w in asked) / max(bag.size / _USUAL_SENTENCE, 1) ** 0.5
             for bag in pieces
         ),
         default=0,

@@ -5,6 +5,7 @@ In those files a list is a string of words, and `_` joins the words of a phrase.
 
 import re
 import tomllib
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -13,8 +14,9 @@ from typing import Any
 
 from dossier.text.folding import fold
 
-_SAMPLE = 1500
+_SAMPLE = 1000
 _OTHERS = "others"
+_NOT_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7af]")
 
 
 def entries(listed: str) -> list[str]:
@@ -98,6 +100,15 @@ def checked_languages() -> list[Language]:
     return [rules for rules in _languages().values() if rules.checked]
 
 
+@cache
+def _common_words() -> dict[str, list[str]]:
+    codes: dict[str, list[str]] = defaultdict(list)
+    for rules in _languages().values():
+        for word in rules.common:
+            codes[word].append(rules.code)
+    return codes
+
+
 def _by_script(sample: str) -> str | None:
     latin = len(re.findall(r"[A-Za-z]+", sample))
     for rules in _languages().values():
@@ -109,21 +120,19 @@ def _by_script(sample: str) -> str | None:
 def detect_language(text: str, default: str = "en") -> str:
     """The ISO code of a text's language, or `default` when it gives no sign."""
     sample = text if len(text) <= _SAMPLE else text[: _SAMPLE // 2] + " " + text[len(text) // 2 :][: _SAMPLE // 2]
-    if not sample.isascii() and (code := _by_script(sample)):
+    if _NOT_LATIN.search(sample) and (code := _by_script(sample)):
         return code
     written = re.findall(r"[^\W\d_]+(?:['’][^\W\d_]+)?", sample)
     # Capitalised words are mostly names, which say nothing of the language around them.
     words = [word.replace("İ", "i").lower() for at, word in enumerate(written) if at == 0 or word.islower()]
     accented = [word for word in written if not word.isascii() and (word.islower() or "'" in word)]
-    lower = " ".join(word for word in written if not word.istitle())
-
-    def score(rules: Language) -> float:
-        signs = sum(map(rules.common.__contains__, words))
-        signs += sum(any(letter in word for letter in rules.letters) for word in accented)
-        if endings := rules.data.get("endings"):
-            signs += len(re.findall(endings, lower))
-        # A language that cannot be checked needs more than one stray "de" or "la".
-        return signs + (0.5 if rules.code == default else 0 if rules.checked else -1)
-
-    best = max(_languages().values(), key=score)
-    return best.code if score(best) > 0.5 else default
+    signs = Counter(code for word in words for code in _common_words().get(word, ()))
+    for rules in _languages().values():
+        if accented and rules.letters:
+            signs[rules.code] += sum(not set(word).isdisjoint(rules.letters) for word in accented)
+        if (endings := rules.data.get("endings")) and signs[default] * 4 < len(words):
+            signs[rules.code] += len(re.findall(endings, " ".join(word for word in written if not word.istitle())))
+    # A language that cannot be checked needs more than one stray "de" or "la".
+    scores = {code: n + (0.5 if code == default else 0 if language(code).checked else -1) for code, n in signs.items()}
+    best = max(scores, key=scores.__getitem__, default=default)
+    return best if scores.get(best, 0) > 0.5 else default

@@ -85,7 +85,7 @@ def _other_language(match: Match) -> str | None:
     ours = match.claim.lexicon.rules
     text = match.chosen[0].statement.text if match.chosen else match.texts[0].page.text
     theirs = language(detect_language(text, ours.code))
-    return None if theirs is ours or (not match.chosen and theirs is ours) else theirs.name
+    return None if theirs is ours else theirs.name
 
 
 def _verdict(match: Match, problems: list[Problem]) -> Finding:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -11,6 +12,7 @@ from dossier.text.notation import any_of, notation
 from dossier.text.words import WORD, is_unspaced, stem
 
 _ROOT = 6  # words that start with this many of the same letters count as relatives
+_NONE: frozenset[str] = frozenset()
 _ROLES = ("not_negation", "negation", "hedge", "forecast", "future")
 # The lists of a language file that become tags: on the words as they are written, or on all their forms.
 _BY_FORM = {
@@ -59,8 +61,8 @@ class Lexicon:
         self.negative_prefixes = rules.words("grammar", "negative_prefixes")
         self.ordinary = re.compile(rules.data.get("ordinary", "(?!)"))
         self._past = re.compile(grammar.get("past", "(?!)"))
-        self._endings = {role: re.compile(grammar.get(f"{role}_ending", "(?!)")) for role in ("negation", "hedge")}
-        self._derivations = rules.data.get("derivations", "").split()
+        self._endings = {role: re.compile(grammar[f"{role}_ending"]) for role in _ROLES if f"{role}_ending" in grammar}
+        self._derivations = tuple(rules.data.get("derivations", "").split())
         self._roles = {word: role for role in _ROLES for word in rules.words("grammar", role)}
         self._by_form: dict[str, set[str]] = defaultdict(set)
         self._by_stem: dict[str, set[str]] = defaultdict(set)
@@ -75,9 +77,26 @@ class Lexicon:
         known = any_of(word for word in self._listed if len(word) > 1 and is_unspaced(word))
         self.word = re.compile(WORD.pattern.replace(f"|[{UNSPACED}]+", f"|{known}|[{UNSPACED}]"))
         self.entry = lru_cache(maxsize=100_000)(self._entry)
+        self._prefixes = self._read_prefixes()
 
     def stem(self, words: str) -> str:
-        return " ".join(word if is_unspaced(word) else stem(word, self.rules.code) for word in words.split())
+        if " " in words:
+            return " ".join(map(self.stem, words.split()))
+        return words if words >= "\u0e00" and is_unspaced(words) else stem(words, self.rules.code)
+
+    def prefixes(self, key: str) -> Iterable[str]:
+        """How the words that have a key can start."""
+        return self._prefixes.get(key) or (() if key[:1] in "=#0123456789" else (_prefix(key),))
+
+    def _read_prefixes(self) -> dict[str, set[str]]:
+        prefixes: dict[str, set[str]] = defaultdict(set)
+        for word in (*self._listed, *self.rules.irregular, *self.notation.numbers, *self.notation.ordinals):
+            entry = self.entry(word) if " " not in word else Entry("", frozenset())
+            for key in entry.keys:
+                prefixes[key].add(_prefix(entry.stem) if word.startswith(_prefix(entry.stem)) else word)
+                if key[0].isalpha():
+                    prefixes[key].add(_prefix(key))
+        return dict(prefixes)
 
     def is_phrase(self, words: str) -> bool:
         return words in self._listed or self.stem(words) in self._senses
@@ -123,14 +142,21 @@ class Lexicon:
         elif (value := self.notation.numbers.get(form, self.notation.ordinals.get(form))) is not None:
             keys.add(str(value))
         else:
-            keys.update(base.removesuffix(e) for e in self._derivations if len(base) - len(e) > 3)
+            if base.endswith(self._derivations):
+                keys.update(base.removesuffix(e) for e in self._derivations if len(base) - len(e) > 3)
             if len(base) >= _ROOT:
                 keys.add(base[:_ROOT])
-        tags = frozenset(self._by_form.get(form, ())) | frozenset(self._by_stem.get(base, ()))
+        tags = _NONE.union(self._by_form.get(form, ()), self._by_stem.get(base, ())) or _NONE
         role = self._roles.get(form, "")
         if role == "not_negation" or (not role and (form in self.rules.stop or tags & {"clauses", "joins"})):
             role = "stop"
-        return Entry(base, frozenset(keys), frozenset(self._against.get(base, set()) - keys), role, inflected, tags)
+        against = frozenset(self._against[base] - keys) if base in self._against else _NONE
+        return Entry(base, frozenset(keys), against, role, inflected, tags)
+
+
+def _prefix(base: str) -> str:
+    """A stemmer may have changed the last letter."""
+    return base[:-1] if len(base) > 3 and base[-1] in "eiyl" else base
 
 
 def leading_digits(digits: str) -> str:

@@ -4,18 +4,20 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import nlargest
 
 from dossier.verify.findings import Cited, Span
-from dossier.verify.lexicon import leading_digits
+from dossier.verify.lexicon import Lexicon, leading_digits
 from dossier.verify.page import Page, Row, read_page
 from dossier.verify.quantities import agrees, table_readings
 from dossier.verify.statement import Statement, Token, parse
 
-_CLOSEST = 4  # sentences read for being most like the claim
+_RANKED = 60
+_CLOSEST = 3  # sentences read for being most like the claim
 _JOINED = 5  # and at most as many for holding what those lack
 _ANTECEDENTS = 2
+_AROUND = 4
 
 
 @dataclass(eq=False)
@@ -61,19 +63,24 @@ class Sentence:
         )
 
     @cached_property
-    def frame(self) -> list[Statement]:
-        """The title, the headings and a table's caption and header, which hold for all that is under them."""
-        page, row = self.text.page, self.row
-        lines = page.headings(self.at)
+    def above(self) -> list[int]:
+        """The headings, and a table's caption and header, which hold for all that is under them."""
+        lines, row = self.text.page.headings(self.at), self.row
         if row:
             lines += [*row.header, *row.caption, *([] if row.section is None else [row.section])]
-        return [self.text.title, *map(page.statement, lines)]
+        return lines
+
+    @property
+    def frame(self) -> list[Statement]:
+        return [self.text.title, *map(self.text.page.statement, self.above)]
 
     @cached_property
-    def antecedents(self) -> list[Statement]:
-        if self.row or not self.refers_back:
-            return []
-        return [self.text.page.statement(at) for at in range(max(0, self.at - _ANTECEDENTS), self.at)]
+    def antecedents(self) -> range:
+        return range(max(0, self.at - _ANTECEDENTS), self.at) if self.refers_back and not self.row else range(0)
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset().union(*(token.entry.keys for token in self.statement.tokens))
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +92,16 @@ class Link:
     @property
     def words(self) -> str:
         return self.sentence.statement.words(self.token)
+
+
+@lru_cache(maxsize=256)
+def _title(title: str, lexicon: Lexicon) -> Statement:
+    return parse(title, lexicon)
+
+
+def own_keys(token: Token) -> frozenset[str]:
+    """A name has no synonyms, only other names."""
+    return token.entry.aliases | {token.entry.stem} if token.kind == "name" else token.entry.keys
 
 
 def same_word(claimed: Token, other: Token) -> bool:
@@ -110,7 +127,7 @@ def _same_root(form: str, other: Token) -> bool:
 
 def _search_keys(token: Token, claim: Statement) -> list[frozenset[str]]:
     if token.figure is None:
-        return [token.entry.keys]
+        return [own_keys(token)]
     figure, lexicon = token.figure, claim.lexicon
     written = {lexicon.entry(word).stem for word in lexicon.word.findall(token.form) if word[0].isdigit()}
     if figure.kind == "date":
@@ -130,7 +147,7 @@ class Match:
         for number, source in enumerate(cited):
             page = read_page(source.text, claim.lexicon)
             allowed = page.touched_by(source.spans) if source.spans else None
-            self.texts.append(Text(number, page, parse(source.title[:300], claim.lexicon), allowed))
+            self.texts.append(Text(number, page, _title(source.title[:300], claim.lexicon), allowed))
         self.elsewhere: set[Token] = set()  # the claim's tokens that are somewhere in the evidence
         self.restated: set[Token] = set()  # those that say the source's words the other way round
         self.weights: dict[Token, float] = {}
@@ -158,7 +175,7 @@ class Match:
             start, end = self.texts[place[0]].page.spans[place[1]]
             return sum(held[place].values()) - abs(end - start - len(self.claim.text)) / 5000
 
-        ranked = nlargest(200, held, key=worth)
+        ranked = nlargest(_RANKED, held, key=worth)
         picked = ranked[:_CLOSEST]
         covered = {number for place in picked[:1] for number in held[place]}
         for _ in range(_JOINED if ranked else 0):
@@ -174,15 +191,17 @@ class Match:
 
     def _link(self, sentence: Sentence) -> None:
         tokens = sentence.statement.tokens
-        keys = frozenset().union(*(token.entry.keys for token in tokens))
+        starts = {other.form[:4] for other in tokens if other.kind == "name"}
         for token in self.claim.content:
             if token.figure and sentence.row:
                 readings = table_readings(sentence.text.page, sentence.at)
                 found = [other for other, figures in readings.items() if any(agrees(token.figure, f) for f in figures)]
-            elif token.kind == "word" and keys.isdisjoint(token.entry.keys):
-                continue
             else:
-                found = [other for other in tokens if same_word(token, other)]
+                keys, start = token.entry.keys, token.form[:4] if token.kind == "name" else ""
+                if not token.figure and start not in starts and keys.isdisjoint(sentence.keys):
+                    continue
+                alike = [t for t in tokens if t.figure or t.form[:4] == start or not keys.isdisjoint(t.entry.keys)]
+                found = [other for other in alike if same_word(token, other)]
             if found:
                 sentence.links[token] = found
 
@@ -225,14 +244,28 @@ class Match:
     def counterpart(self, token: Token) -> Link | None:
         return next(iter(self.counterparts(token)), None)
 
+    def anchored(self, token: Token, link: Link) -> bool:
+        """Whether a sentence says, around its token, at least half of what the claim says around its own."""
+        rest = [t for t in self.claim.content if t.part == token.part and t is not token and not t.light]
+        rest = [t for t in rest if abs(t.place - token.place) <= _AROUND]
+        linked = link.sentence.links
+        held = sum(any(t.clause == link.token.clause for t in linked.get(word, ())) for word in rest)
+        held += sum(word not in linked and self.around(word, link.sentence) for word in rest if word.kind == "name")
+        return held * 2 >= len(rest)
+
     def claimed(self, sentence: Sentence, other: Token) -> bool:
         """Whether the claim has this token of a sentence."""
         return any(other in found for found in sentence.links.values())
 
     def around(self, token: Token, sentence: Sentence) -> bool:
         """Whether the claim's token is in what frames a sentence, or is something that it refers back to."""
-        statements = sentence.frame + (sentence.antecedents if not token.figure else [])
-        return any(same_word(token, other) for statement in statements for other in statement.content)
+        page = sentence.text.page
+        if token.figure or (sentence.row and token.kind == "word"):
+            return any(same_word(token, other) for statement in sentence.frame for other in statement.content)
+        if any(same_word(token, other) for other in sentence.text.title.content):
+            return True
+        lines = [*sentence.above, *sentence.antecedents]
+        return bool(lines) and not page.holding(own_keys(token)).isdisjoint(lines)
 
     @cached_property
     def found(self) -> set[Token]:

@@ -12,7 +12,7 @@ def premise(match: Match) -> str:
     main = match.chosen[0]
     lines = [statement.text for statement in main.frame if statement.text]
     ordered = sorted(match.chosen, key=lambda sentence: (sentence.text.number, sentence.at))
-    lines += [statement.text for statement in ordered[0].antecedents[-1:]]
+    lines += map(ordered[0].text.page.sentence, ordered[0].antecedents[-1:])
     lines += [sentence.statement.text for sentence in ordered]
     while len(lines) > 1 and sum(map(len, lines)) > _PREMISE:
         lines.remove(max((line for line in lines if line != main.statement.text), key=len, default=lines[0]))

@@ -10,6 +10,7 @@ from functools import lru_cache
 from dossier.text.languages import detect_language, language
 from dossier.text.sentences import sentence_spans
 from dossier.text.words import fold
+from dossier.verify.index import Index
 from dossier.verify.lexicon import Lexicon
 from dossier.verify.statement import Statement, parse
 
@@ -43,15 +44,8 @@ class Page:
         self._starts = [start for start, _ in self.spans]
         self._headings = [at for at, start in enumerate(self._starts) if text[start] == "#"]
         self._parsed: dict[int, Statement] = {}
-        self.rows = self._read_tables()
-        self._sentences: dict[str, list[int]] = defaultdict(list)
-        for at, (start, end) in enumerate(self.spans):
-            for word in lexicon.word.findall(self.folded, start, end):
-                self._sentences[word].append(at)
-        self._words: dict[str, list[str]] = defaultdict(list)
-        for word in self._sentences:
-            for key in lexicon.entry(word).keys:
-                self._words[key].append(word)
+        self.rows = self._read_tables() if "|" in text else {}
+        self.holding = Index(self.folded, self._starts, lexicon).holding
 
     def sentence(self, at: int) -> str:
         return self.text[slice(*self.spans[at])]
@@ -63,10 +57,6 @@ class Page:
                 notation = detect_language(sentence, notation)
             self._parsed[at] = parse(sentence, self.lexicon, notation)
         return self._parsed[at]
-
-    def holding(self, keys: Iterable[str]) -> set[int]:
-        """The sentences with a word that has one of these keys."""
-        return {at for key in keys for word in self._words.get(key, ()) for at in self._sentences[word]}
 
     def touched_by(self, spans: Iterable[tuple[int, int]]) -> set[int]:
         found: set[int] = set()

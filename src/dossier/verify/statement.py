@@ -15,7 +15,7 @@ ADDRESS = re.compile(
 )
 # A reference mark and a struck-out price say nothing.
 _UNSAID = re.compile(r"\[\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\]|~~[^~\n]{1,200}~~")
-_INITIALS = re.compile(r"\b(?:[a-z]\.){2,}")
+_INITIALS = re.compile(r"\b[a-z](?:\.[a-z]\b)+\.?")
 _NEW_CLAUSE = re.compile(r"[;|!?]|\.\s")
 _NEW_PART = re.compile(r"[,:()\[\]—]|\s[-–]\s")
 _OPENING = re.compile(r"[.!?:|\"]")
@@ -142,7 +142,7 @@ def _words(text: str, folded: str, start: int, end: int, lexicon: Lexicon) -> It
         form, length = folded[first:last], 1
         entry = lexicon.entry(form)
         if last - first == 1 and (initials := _INITIALS.match(folded, first, end)):
-            form, last, length = initials[0].replace(".", ""), initials.end(), len(initials[0]) // 2
+            form, last, length = initials[0].replace(".", ""), initials.end(), (len(initials[0]) + 1) // 2
             entry = lexicon.entry(form)
         elif entry.stem in lexicon.openers:
             for size in (3, 2):
@@ -153,7 +153,7 @@ def _words(text: str, folded: str, start: int, end: int, lexicon: Lexicon) -> It
         kind: Kind = "function" if entry.role else "word"
         if entry.role == "negation" and re.match(r"\.? ?\d", folded[last : last + 3]) and text[first:last] == "No":
             entry = Entry(entry.stem, entry.keys, role="stop")  # "No. 5"
-        if form[0].isdigit() or (text[first].isupper() and not entry.role):
+        if form[0].isdigit() or (text[first].isupper() and (not entry.role)):
             kind = "name"
         elif entry.role == "stop" and len(form) > 1 and text[first:last].isupper() and not text.isupper():
             kind = "name"  # "US", "WHO"

@@ -93,6 +93,8 @@ def _textual(data: bytes, url: str | None, named: str | None, media_type: str | 
         raise SourceError("broken", f"It is named like a {kind.upper()} file, and is not one.")
     if text.count("\0") > len(text) / 1000 + 1 or text.startswith("{\\rtf"):
         raise SourceError("unsupported", UNSUPPORTED)
+    if not raw:
+        text = re.sub(r"\x1b\[[\d;]*m|\0", "", text)  # a terminal's colours, and padding
     if kind == "html":
         from dossier.sources.read.page import read_html
 

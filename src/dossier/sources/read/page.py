@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from urllib.parse import urldefrag, urljoin
 
 from lxml import etree
@@ -127,11 +127,9 @@ def _published(root: HtmlElement, meta: dict[str, str], items: list[structured.I
         with suppress(ValueError):
             if day := re.match(r"\s*(\d{4})[-/]?(\d\d?)[-/]?(\d\d?)(?!\d)", text):
                 return date(*map(int, day.groups())).isoformat()
-        if re.search(r"[A-Za-z]{3}", text) and re.search(r"\d{4}", text):
-            from dateutil.parser import parse
-
-            with suppress(ValueError, OverflowError):
-                return parse(text, ignoretz=True, default=None).date().isoformat()
+        with suppress(ValueError):
+            if day := re.search(r"\b(?:(\d\d?) )?([A-Za-z]{3})[a-z]*\.? (?:(\d\d?),? )?(\d{4})", text):
+                return datetime.strptime(f"{day[1] or day[3]} {day[2]} {day[4]}", "%d %b %Y").date().isoformat()
     return None
 
 

@@ -62,7 +62,8 @@ _SCRIPT_NOTICE = re.compile(
 # The small print that comes with a wall, and is no more the page's own text than the wall is.
 _SMALL_PRINT = re.compile(
     r"cookie|privacy|consent|partners|personali[sz]|advertis|\bads\b|subscri|sign in|log ?in|browser|javascript|ray id"
-    r"|security|captcha|robot|\bbots?\b|home ?page|\bsearch|\burl\b|\blink|\bmoved|try again|contact|©|rights reserved|çerez",
+    r"|security|captcha|robot|\bbots?\b|home ?page|\bsearch|\burl\b|\blink|\bmoved"
+    r"|try again|contact|©|rights reserved|çerez",
     re.I,
 )
 _TO_THE_VISITOR = re.compile(r"\b(you|your|we|our|please|sorry|lütfen|aradığınız|sie|ihre?|vous|votre)\b", re.I)

@@ -54,13 +54,17 @@ def _distinct(left: Side, right: Side) -> tuple[Side, Side] | None:
     return (left, right) if left and right else None
 
 
+def _run_on(names: Side) -> Side:
+    return [token for token in names if token.part == names[0].part]
+
+
 def alternatives(goal: Statement, tag: str = "either") -> tuple[Side, Side] | None:
     """The names on both sides of a question's "or", or of its "and"."""
     for joint in (token for token in goal.tokens if token.tagged(tag)):
         left, right = _names(goal.content[: joint.place]), _names(goal.content[joint.place :])
         if left and right and right[0].place - joint.place <= 2:
             return _distinct(
-                [t for t in left if t.part == left[-1].part], [t for t in right if t.part == right[0].part]
+                [t for t in left if t.part == left[-1].part], _run_on(right)
             )
     return None
 

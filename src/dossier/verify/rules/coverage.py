@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from dossier.verify.findings import Problem, quoted
-from dossier.verify.matching import Match
+from dossier.verify.matching import Match, Sentence
 from dossier.verify.statement import Token
 
 ENOUGH = 0.66
@@ -30,19 +30,19 @@ def coverage(match: Match) -> float:
 
 
 def cohesion(match: Match) -> float:
-    """The share of the claim's neighbouring words that the source also has together in a sentence."""
-    words = [token for token in match.claim.content if token in match.found and not token.light]
+    """The share of the claim's adjoining words that the source also has together in a sentence."""
+    words = [token for token in match.claim.content if match.counterparts(token) and not token.light]
     pairs = [
-        (a, b) for a, b in pairwise(words) if a.part == b.part and not (a.kind == b.kind == "name" and not b.before)
+        (a, b)
+        for a, b in pairwise(words)
+        if a.part == b.part and not (a.figure or b.figure or b.preposition or a.kind == b.kind == "name")
     ]
 
-    def together(a: Token, b: Token) -> bool:
-        return any(
-            (a in s.links and (b in s.links or match.around(b, s))) or (b in s.links and match.around(a, s))
-            for s in match.pool
-        ) or not (match.counterparts(a) and match.counterparts(b))
+    def beside(token: Token, sentence: Sentence) -> bool:
+        return token in sentence.links or (token.kind == "name" and match.around(token, sentence))
 
-    return sum(together(*pair) for pair in pairs) / len(pairs) if pairs else 1.0
+    together = sum(any(beside(a, s) and beside(b, s) for s in match.pool) for a, b in pairs)
+    return together / len(pairs) if len(pairs) * 2 >= len(words) > 0 else 1.0
 
 
 def _missing(match: Match) -> list[Token]:

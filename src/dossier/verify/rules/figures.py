@@ -77,10 +77,12 @@ def _absent(match: Match, token: Token) -> Iterator[Problem]:
         return
     if match.counterparts(token):  # "first" for "initially"
         return
+    if _date_in_pieces(match, figure):
+        return
     if rival and (rival.fit >= _RELATED or _same_digits(figure, figure_of(rival.token))):
         _keep(match, rival.sentence)
         yield says_otherwise(cell_words(match, token, rival) if rival.sentence.row else rival.words, written)
-    elif not _date_in_pieces(match, figure):
+    else:
         yield Problem("partial", f"the source does not give {written}")
 
 
@@ -204,7 +206,7 @@ def _other_owner(match: Match, token: Token, link: Link) -> Problem | None:
         if other is link.token or other in sentence.links[token] or is_article(other):
             continue
         theirs = _shared(match, token, sentence, segment(source, other))
-        if not theirs - ours:
+        if not theirs - ours or not _excludes(figure_of(other), figure_of(token)):
             continue
         wrong_name = named and not any(t.kind == "name" for t in ours - theirs)
         wrong_name = wrong_name and any(t.kind == "name" for t in theirs - ours)
@@ -227,12 +229,19 @@ def _out_of_order(match: Match, token: Token, link: Link, kin: list[Token]) -> P
     return None
 
 
+def _excludes(a: Figure, b: Figure) -> bool:
+    """Whether two figures cannot both be right. A year does not exclude a day in some unnamed year."""
+    return a.kind != "date" or any(x and y and x != y for x, y in zip(a.date, b.date, strict=True))
+
+
 def _other_sentence(match: Match, token: Token, link: Link) -> Problem | None:
     """Another sentence says what the claim says, with a different figure."""
     rival = _rival(match, token)
     if rival is None or rival.sentence is link.sentence or rival.sentence.row or rival.fit < _RELATED:
         return None
     if family(figure_of(rival.token)) != family(figure_of(token)) or token in rival.sentence.links:
+        return None
+    if not _excludes(figure_of(rival.token), figure_of(token)) or not match.anchored(token, rival):
         return None
     ours = _shared(match, token, link.sentence, link.sentence.statement.content)
     theirs = _shared(match, token, rival.sentence, segment(rival.sentence.statement, rival.token))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dossier.text.words import fold
 from dossier.verify.findings import Problem, quoted, says_otherwise
-from dossier.verify.matching import Match, Text
+from dossier.verify.matching import Match, Text, own_keys
 from dossier.verify.statement import ADDRESS, Statement, Token
 
 _QUOTATION = re.compile(r'"([^"]+)"|(?<![\w\'])\'([^\']+ [^\']+)\'(?!\w)')
@@ -31,6 +31,9 @@ def _has_words(match: Match, words: list[str]) -> bool:
 def check_quotations(match: Match) -> Iterator[Problem]:
     claim = match.claim.text
     for found in _QUOTATION.finditer(fold(claim)):
+        inside = [token for token in match.claim.content if found.start() < token.start < found.end()]
+        if len(inside) > 2 and all(token.kind != "word" or token.opens for token in inside):
+            continue  # a title, which is checked as names
         for piece in _ELLIPSIS.split(found[1] or found[2]):
             words = re.findall(r"[^\W_]+", piece)
             if words and not _has_words(match, words):
@@ -85,7 +88,7 @@ def _other_name(match: Match, run: list[Token], token: Token) -> str | None:
 def _known(match: Match, token: Token, run: list[Token]) -> bool:
     if token in match.found or match.counterparts(token) or token.tagged("titles"):
         return True
-    stem = frozenset({token.entry.stem, *token.entry.aliases})
+    stem = own_keys(token)
     if any(text.holding(stem) for text in match.texts):
         return True
     # A passage may use a surname, or a pronoun, for someone who is named in full outside it.

@@ -44,6 +44,7 @@ def _rivals(match: Match, token: Token) -> list[Link]:
     return [
         Link(sentence, other, match.fit(token, sentence, other))
         for sentence in match.pool
+        if token.form[-4:] in sentence.statement.text or not token.entry.against.isdisjoint(sentence.keys)
         for other in sentence.statement.tokens
         if _opposed(token, other, match.claim)
         and (other.kind != "function" or token.kind == "function" or _before_figure(other, sentence))
@@ -81,7 +82,7 @@ def check_opposites(match: Match) -> Iterator[Problem]:
         rival = max(_rivals(match, token), key=lambda link: link.fit, default=None)
         if rival is None or rival.fit < _SAME_PLACE or (rival.sentence.row and token in rival.sentence.links):
             continue
-        if _own_fit(match, token) >= rival.fit * _AS_GOOD:
+        if _own_fit(match, token) >= rival.fit * _AS_GOOD or not match.anchored(token, rival):
             continue
         source = rival.sentence.statement
         if bool(token.negation) != bool(rival.token.negation) or _turned_around(match, token, rival):
@@ -96,23 +97,32 @@ def _candidates(match: Match, token: Token) -> list[Link]:
     return [link for link in links if link.fit >= links[0].fit * _AS_GOOD and not link.sentence.row] or links[:1]
 
 
+def _is_negated(match: Match, links: list[Link]) -> bool:
+    """Whether the source negates each mention, and the claim has the word that the negation is about."""
+
+    def at_heart(link: Link) -> bool:
+        head = next(t for t in link.sentence.statement.content if t.negation is link.token.negation)
+        return head is link.token or head.light or link.fit >= 2 * _SAME_PLACE or match.claimed(link.sentence, head)
+
+    return all(link.token.negation and at_heart(link) for link in links) and (links[0].fit > 0 or len(match.claim.content) < 3)
+
+
 def check_negation(match: Match) -> Iterator[Problem]:
     claim = match.claim
     for token in claim.content:
         links = _candidates(match, token)
-        if not links or token in match.restated:
+        if not links or token in match.restated or not match.anchored(token, links[0]):
             continue
         link, source = links[0], links[0].sentence.statement
         if token.negation:
             if not any(_negative(each.sentence.statement, each.token, loosely=True) for each in links):
                 yield says_otherwise(quoted(source.phrase(link.token)), quoted(claim.phrase(token)))
                 return
-        elif all(each.token.negation for each in links) and not _negative(claim, token, loosely=True):
-            if link.fit >= _SAME_PLACE / 2 or len(claim.content) < 3:
-                yield says_otherwise(quoted(source.phrase(link.token, 5)), quoted(claim.phrase(token)))
-                return
+        elif _is_negated(match, links) and not _negative(claim, token, loosely=True):
+            yield says_otherwise(quoted(source.phrase(link.token, 5)), quoted(claim.phrase(token)))
+            return
     for mark in claim.tokens:
-        if mark.negates and mark not in match.restated and not any(_has_negation(s) for s in match.pool):
+        if mark.negates and mark not in match.restated and not any(_has_negation(s) for s in match.chosen):
             yield Problem("partial", f"the source has no negation; the claim says {quoted(claim.phrase(mark))}", True)
             return
 
@@ -135,7 +145,7 @@ def check_hedges(match: Match) -> Iterator[Problem]:
         hedge = links[0].token.hedge if links else None
         if hedge is None or not all(link.token.hedge for link in links) or _cautious(claim, token, hedge):
             continue
-        if links[0].fit >= _SAME_PLACE or len(claim.content) < 3:
+        if match.anchored(token, links[0]):
             source = links[0].sentence.statement
             kind = "a possibility" if "hedge" in (hedge.entry.role, hedge.entry.inflected) else "a forecast"
             yield Problem(

@@ -119,10 +119,13 @@ def _displaces(match: Match, run: list[Token], edge: Token, rival: Link) -> bool
             return False
     if other.tagged("generic") or other.light or edge.light or (edge.kind == "word" and edge.tagged("generic")):
         return False
+    whole = held == len(rest) > 0 and all(t in rival.sentence.links for t in claim.part_of(edge) if t in rest)
+    whole = whole and len(rest) * 2 >= sum(not t.light and t not in run for t in claim.content)
     if edge.kind == "name":
         like = other.kind == "name" or (other.opens and edge.place == len(run) - 1 and held == len(rest))
-        return like and held >= max(1, 0.6 * len(rest)) and not _same_bearer(match, run, rival)
-    return held == len(rest) > 0 and not (other.kind == "name" and not other.opens)
+        enough = held >= max(2, 0.6 * len(rest)) or whole
+        return like and enough and not _same_bearer(match, run, rival)
+    return whole and not (other.kind == "name" and not other.opens)
 
 
 def _same_bearer(match: Match, run: list[Token], rival: Link) -> bool:

@@ -1,0 +1,185 @@
+"""All the things on one page, each with its name, its group, and what the page says of the whole group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from dossier.agents.tables.cards import read_section
+from dossier.agents.tables.finder import Finder
+from dossier.agents.tables.grids import read_table
+from dossier.agents.tables.items import Item, Reading, distinct, same_address
+from dossier.agents.tables.outline import Section, outline
+from dossier.agents.tables.structured import PageData
+from dossier.core.recipe import Column, EvidenceTable
+from dossier.core.records import Document, Source
+
+
+@dataclass
+class Sheet:
+    """`groups` hold only shared values, as a page of rules or fees does."""
+
+    finder: Finder
+    page: Section
+    items: list[Item]
+    groups: list[Item]
+    title: str
+
+    def complete(self, item: Item) -> None:
+        """Gives an item its group, and the shared values of the sections around it."""
+        table = self.finder.table
+        lineage = self.page.at(item.span[0]).lineage() if item.part.startswith(("text", "table")) else [self.page]
+        if len(self.groups) == 1 and self._agree([item, self.groups[0]]) and self._agree(self.items):
+            item.fill(self.groups[0].found)
+        if table.group and (group := self._group(item, lineage)):
+            item.fill({table.group: [group]})
+        for section in lineage:
+            inside = [other for other in self.items if section in self._lineage(other)]
+            if not self._agree([item, *inside]):
+                break
+            for column in self.finder.columns:
+                if column.shared and column.key not in item.found:
+                    item.fill({column.key: self._stated(section, column, item)})
+
+    def _lineage(self, item: Item) -> list[Section]:
+        return self.page.at(item.span[0]).lineage() if item.part.startswith(("text", "table")) else [self.page]
+
+    def _agree(self, items: Sequence[Item]) -> bool:
+        """Nothing says that they belong to different groups."""
+        table = self.finder.table
+        names = distinct(filter(None, (item.first(table.group) for item in items)))
+        return len(names) < 2 and len(_addresses([found for item in items if (found := item.first(table.address))])) < 2
+
+    def _stated(self, section: Section, column: Column, item: Item) -> list[Reading]:
+        """The one value that a section gives, apart from what it says of other things."""
+        table = self.finder.table
+        busy = {outer for other in self.items if other.part.startswith(("text", "table")) for outer in self._lineage(other)}
+        parts = [section, *(inner for child in section.children if child not in busy for inner in child.walk())]
+        if section is self.page:  # data belongs to no section, and a title holds the whole page
+            parts = list(self.page.walk()) if len(self._titles()) == 1 and not busy - {self.page, *self._titles()} else parts
+        owned = [other for other in self.items if other.part.startswith("text") and other is not item]
+        addresses = _addresses([*(r for part in parts for r in part.readings(table.address)), *item.found.get(table.address, ())])
+        if len(addresses) > 1:
+            parts = [part for part in parts if not part.readings(table.address)]
+        found = [
+            reading
+            for part in parts
+            for reading in part.readings(column.key)
+            if not any(other.span[0] <= reading.start < other.span[1] for other in owned if len(self.items) > 1)
+        ]
+        if column.key == table.address:
+            found = sorted(found, key=lambda reading: -len(reading.words))
+            return found[:1] if len(_addresses(found)) == 1 else []
+        return distinct(found) if column.adds or len(distinct(found)) == 1 else []
+
+    def _titles(self) -> list[Section]:
+        return [section for section in self.page.children if section.level == 1]
+
+    def _group(self, item: Item, lineage: Sequence[Section]) -> Reading | None:
+        """The outermost name over an item that does not also stand over another address."""
+        table = self.finder.table
+        if lineage == [self.page]:
+            lineage = self._titles()[: 1 if len(self._titles()) == 1 else 0]
+        own = [reading for other in self.items if (reading := other.first(table.address))]
+        for section in reversed(lineage):
+            within = [reading for inner in section.walk() for reading in inner.readings(table.address)]
+            if section.name and section.level and len(_addresses(within + own * (section.level == 1))) < 2:
+                if section.level == 1 or within or not (titled := self._titled()):
+                    return section.name if section.level == 1 or within or section.children or self._holds_several(section) else None
+                return titled
+        everywhere = [reading for section in self.page.walk() for reading in section.readings(table.address)]
+        return self._titled() if len(_addresses(everywhere + own)) < 2 else None
+
+    def _holds_several(self, section: Section) -> bool:
+        return sum(section in self._lineage(item) for item in self.items) > 1
+
+    def _titled(self) -> Reading | None:
+        """The name in the page's title, where the text has it too."""
+        finder = self.finder
+        title = Finder(finder.table, finder.source, Document(text=self.title, main="", lang=finder.lang))
+        name = title.name_in(0, len(self.title))
+        at = finder.text.find(name.words) if name else -1
+        return finder.reading(name.words, at, (0, len(name.words))) if name and at >= 0 else None
+
+
+def read_page(table: EvidenceTable, source: Source, document: Document) -> Sheet:
+    finder = Finder(table, source, document)
+    data = PageData(finder, document.structured)
+    grids = [read_table(finder, grid) for grid in document.tables]
+    page = outline(finder, document, {start for _, taken in grids for start in taken})
+
+    in_tables = [item for items, _ in grids for item in items]
+    for item in in_tables:
+        if table.anchor and len(distinct(found := page.at(item.span[0]).headed(table.anchor))) == 1:
+            item.fill({table.anchor: found[:1]})
+    in_text = [item for section in page.walk() for item in read_section(finder, section)]
+    stated = [item for item in (*data.things, *in_tables) if not item.weak]
+    if not stated and not in_text:
+        in_text = _whole_page(finder, page)
+    for item in in_text:
+        # Beside a list that the page gives as such, a name and a price are more often an advertisement.
+        item.weak = bool(stated) and not table.anchor
+
+    groups = list({(g.first(table.group) or g).__repr__(): g for g in data.groups if g.found}.values())
+    sheet = Sheet(finder, page, [*data.things, *in_tables, *in_text], groups, document.title)
+    for item in sheet.items:
+        sheet.complete(item)
+    for item in in_text:
+        _name_by_heading(table, page.at(item.span[0]), item, in_text)
+    _drop_borrowed(table, sheet.items)
+    things = [item for item in sheet.items if not item.weak]
+    if len(things) == 1 and not table.anchor:
+        _fill_from_page(finder, page, things[0])
+    if table.group and not things:
+        whole = Item(source, "page", (0, 0))
+        sheet.complete(whole)
+        sheet.groups = [whole] if len(groups) < 2 else groups
+    return sheet
+
+
+def _whole_page(finder: Finder, page: Section) -> list[Item]:
+    """A page about one thing may give its facts under several headings."""
+    table = finder.table
+    item = Item(finder.source, "page", (0, len(finder.text)))
+    _fill_from_page(finder, page, item)
+    measure = item.first(table.measure)
+    titles = [section.name for section in page.children if section.level == 1 and section.name]
+    if not table.anchor and len(titles) == 1:
+        item.found[table.name_key] = titles
+        return [item] if len(item.found) > (1 if measure else 2) else []
+    return [item] if measure and not measure.is_open and not measure.bare and item.first(table.anchor) else []
+
+
+def _fill_from_page(finder: Finder, page: Section, item: Item) -> None:
+    for column in finder.columns:
+        found = [reading for section in page.walk() for reading in section.readings(column.key)]
+        if not column.shared and len(distinct(found)) == 1:
+            item.fill({column.key: found[:1]})
+
+
+def _name_by_heading(table: EvidenceTable, section: Section, item: Item, items: Sequence[Item]) -> None:
+    group = item.first(table.group)
+    alone = sum(other.part == item.part for other in items) == 1
+    if alone and section.name and (group is None or group.meaning != section.name.meaning):
+        coded = item.first(table.name_key)
+        if coded is None or not section.lines[0].start <= coded.start < section.lines[0].end:
+            item.found[table.name_key] = [section.name]
+
+
+def _drop_borrowed(table: EvidenceTable, items: Sequence[Item]) -> None:
+    """A "from" price that is also the price of a smaller thing on the page is that thing's."""
+    pairs = [(item, a, m) for item in items if (a := item.first(table.anchor)) and (m := item.first(table.measure))]
+    for item, anchor, measure in pairs:
+        borrowed = measure.is_open and any(
+            other.value == measure.value and float(kind.value or 0) < float(anchor.value or 0) and kind.high is None
+            for thing, kind, other in pairs
+            if thing.first(table.group) == item.first(table.group)
+        )
+        if borrowed or anchor.high is not None:
+            item.found[table.measure] = [replace(measure, value=None)]
+
+
+def _addresses(readings: Sequence[Reading]) -> list[Reading]:
+    found: list[Reading] = []
+    for reading in readings:
+        if not any(same_address(reading.words, other.words) for other in found):
+            found.append(reading)
+    return found

@@ -1,0 +1,116 @@
+"""The scout, the scraper and the relevance filter: from queries to the sources that a report may use."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from dossier.core.records import Hit, Source
+from dossier.net.urls import canonical
+from dossier.pipeline.lock import TopicLock
+from dossier.pipeline.plan import Query
+from dossier.runtime import shapes
+from dossier.runtime.budget import CapReached
+from dossier.runtime.scope import Scope
+from dossier.runtime.stages import Stages
+from dossier.runtime.tasks import together
+from dossier.sources.mirrors import Fingerprint, fingerprint
+from dossier.sources.rank import rank
+from dossier.text.languages import detect_language
+
+_WAVE = 10
+_GOOD_DOMAIN = 2
+
+
+class Scout:
+    """Its scopes see the topic and web pages, and never the user's files."""
+
+    def __init__(self, stages: Stages, lock: TopicLock) -> None:
+        self._stages, self._run, self._lock = stages, stages.run, lock
+        self.kept: list[Source] = []
+        self.quality: dict[Source, int] = {}
+        self.dropped: Counter[str] = Counter()
+        self._tried = {canonical(source.source) for source in self._run.pool.given if not source.private}
+        self._prints: list[Fingerprint] = []
+
+    async def gather(self, parent: Scope, queries: Sequence[Query], most: int) -> None:
+        """Reads up to `most` more pages, best first."""
+        scope = parent.child("scout", "; ".join(query.text for query in queries), private=False)
+        hits = await self._search(scope, queries)
+        read: list[tuple[Hit, Source]] = []
+        while hits and len(read) < most and (not read or await self._has_time(scope)):
+            count = min(_WAVE, most - len(read))
+            wave, hits = hits[:count], hits[count:]
+            self._tried |= {canonical(hit.url) for hit in wave}
+            pages = await together(self._run.pool.fetch(scope, hit.url) for hit in wave)
+            read += [(hit, page) for hit, page in zip(wave, pages, strict=True) if isinstance(page, Source)]
+        scope.end("done", f"Pages read: {len(read)}.")
+        if read:
+            await self._filter(parent.child("filter", "Which pages are about the topic?", private=False), read)
+
+    async def _search(self, scope: Scope, queries: Sequence[Query]) -> list[Hit]:
+        """Each query's best hit comes before any query's second, and all of them before hits that seem off topic."""
+        for query in queries:
+            self._run.ledger.add("Searched", query.text, private=False)
+        found = await together(self._run.pool.search(scope, query.text, query.lang) for query in queries)
+        hits: dict[str, Hit] = {}
+        for hit in (hit for row in zip_longest(*(each.hits for each in found)) for hit in row if hit):
+            if canonical(hit.url) not in self._tried:
+                hits.setdefault(canonical(hit.url), hit)
+        return sorted(hits.values(), key=lambda hit: (not self._looks_relevant(hit), -hit.quality))
+
+    def _looks_relevant(self, hit: Hit) -> bool:
+        return self._lock.standing(hit.title, f"{hit.title}. {hit.snippet}") != "off"
+
+    async def _has_time(self, scope: Scope) -> bool:
+        async def look() -> bool:
+            try:
+                self._run.budget.allow(0, closing=False)
+            except CapReached as cap:
+                self._run.root.child("cap").notice(str(cap), warning=True)
+                return False
+            return True
+
+        return await scope.remember("within the caps", look)
+
+    async def _filter(self, scope: Scope, read: Sequence[tuple[Hit, Source]]) -> None:
+        fresh = [(hit, page) for hit, page in read if self._is_new(page)]
+        self.dropped["mirror"] += len(read) - len(fresh)
+        verdicts = await together(self._admits(scope.child(f"page-{n}"), *pair) for n, pair in enumerate(fresh, 1))
+        for (hit, page), admitted in zip(fresh, verdicts, strict=True):
+            if admitted:
+                self.kept.append(page)
+                self.quality[page] = hit.quality
+                self._run.ledger.add("Opened", page.title or page.source, private=False)
+            else:
+                self.dropped["off topic"] += 1
+                scope.notice(f"Off topic: {page.title or page.source}")
+        scope.end("done", f"Kept {sum(verdicts)} of {len(read)}.")
+
+    def _is_new(self, page: Source) -> bool:
+        mark = fingerprint(self._run.pool.document(page).main)
+        if any(mark.matches(other) for other in self._prints):
+            return False
+        self._prints.append(mark)
+        return True
+
+    async def _admits(self, scope: Scope, hit: Hit, page: Source) -> bool:
+        document = self._run.pool.document(page)
+        text = document.main or document.text
+        standing = self._lock.standing(page.title, text)
+        if standing == "off":
+            return False
+        if standing == "sure" and hit.quality >= 0:
+            return True
+        if hit.quality >= _GOOD_DOMAIN and self._lock.mentions(text, detect_language(text)):
+            return True
+        goal, passages = self._run.job.goal, self._run.pool.passages(page)
+        sample = next((passage.text[:300] for passage in (*rank(goal, passages, 1), *passages)), "")
+        reply = await self._stages.ask(
+            scope,
+            "filter",
+            shapes.record(useful=shapes.choice(["yes", "no"])),
+            system=self._stages.prompts["filter"],
+            question=f"Topic: {goal}\nPage: {page.title[:150]}\n{sample}\nIs this page about the topic?",
+            max_tokens=30,
+        )
+        return reply["useful"] == "yes" if reply else standing == "sure"
