@@ -101,6 +101,7 @@ class Settings(BaseModel):
     temporal_address: str | None = None
     temporal_namespace: str = "default"
     temporal_queue: str = "dossier"
+    temporal_heartbeat: float = Field(default=60, ge=3, le=86_400)  # seconds of silence before a run is handed on
 
     @classmethod
     def load(cls, **flags: Any) -> Self:
