@@ -73,6 +73,7 @@ class Acted(Entry):
 class Searched(Entry):
     type: Literal["searched"] = "searched"
     query: str
+    also_sent: tuple[str, ...] = ()  # what a provider asked besides, to tell a block from no results
     provider: str = ""
     hits: tuple[Hit, ...] = ()
     unread: Unread | None = None
