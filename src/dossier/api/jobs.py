@@ -1,5 +1,6 @@
 """Which strategy serves which job."""
 
+from functools import partial
 from pathlib import Path
 
 from dossier.agents.strategy import run_agents
@@ -12,10 +13,14 @@ from dossier.core.settings import Settings
 from dossier.journal.folder import RunFolder
 from dossier.journal.saved import SavedRun, open_folder
 from dossier.pipeline import refresh
+from dossier.pipeline.report import run_report
 from dossier.recipes import load_recipe
 from dossier.runtime.run import Run
+from dossier.runtime.stages import Stages
+from dossier.runtime.translate import translate
 
 _AGENT_ROLES: tuple[Role, ...] = ("planner", "researcher", "evaluator")
+_STAGE_ROLES: tuple[Role, ...] = ("fast", "strong")
 
 
 async def run_job(job: Job, settings: Settings, session: Session) -> Result:
@@ -26,10 +31,14 @@ async def run_job(job: Job, settings: Settings, session: Session) -> Result:
         earlier = _parent(job)
         return await conduct(job, settings, session, lambda run: _refresh(run, earlier))
     recipe = load_recipe(job.workflow, settings.config_dir)
+    if recipe.strategy == "pipeline":
+        report = partial(run_report, recipe=recipe)
+        return await conduct(job, settings, session, report, roles=_STAGE_ROLES, policy=recipe.sources)
     parent = _parent(job) if job.kind == "ask" else None
 
     async def strategy(run: Run) -> Outcome:
-        return await run_agents(run, recipe, _inherit(run, parent) if parent else "")
+        outcome = await run_agents(run, recipe, _inherit(run, parent) if parent else "")
+        return await translate(Stages(run, recipe), outcome)
 
     return await conduct(job, settings, session, strategy, roles=_AGENT_ROLES, policy=recipe.sources)
 

@@ -95,7 +95,9 @@ class Picker:
                 return excerpt
         return None
 
-    def _offers(self, subtopic: Subtopic, passages: Sequence[Passage], plan: Sequence[Subtopic]) -> dict[Excerpt, float]:
+    def _offers(
+        self, subtopic: Subtopic, passages: Sequence[Passage], plan: Sequence[Subtopic]
+    ) -> dict[Excerpt, float]:
         shortlist = [*rank(subtopic.wording, passages, _SHORTLIST), *self._own(subtopic)]
         excerpts = [excerpt for passage in shortlist for excerpt in self.split(passage)]
         holders = Counter(word for excerpt in excerpts for word in words_of(excerpt.text, excerpt.lang))
@@ -174,7 +176,12 @@ def _clarity(excerpt: Excerpt) -> float:
     if excerpt.is_table:
         return 1
     text, lang = excerpt.text, excerpt.lang
-    whole = not text[0].islower() and not re.match(r"\d{1,2} [A-Z]", text) and text.endswith((".", "。", "!", '"', "”")) and text.count("(") == text.count(")")
+    whole = (
+        not text[0].islower()
+        and not re.match(r"\d{1,2} [A-Z]", text)
+        and text.endswith((".", "。", "!", '"', "”"))
+        and text.count("(") == text.count(")")
+    )
     factors = (
         (0.5, has_cue(text, lang, "vague")),
         (0.6, len(sentence_spans(text)) > 1),

@@ -29,6 +29,7 @@ class Subtopic:
     queries: tuple[Query, ...]
     trusted: bool = False  # the heading is ours or the user's, and not a model's
     is_overview: bool = False
+    english_heading: str = ""
 
     @property
     def wording(self) -> str:
@@ -50,11 +51,11 @@ async def orchestrate(stages: Stages, size: Size) -> Plan:
     # With no web to reach, the plan may follow what the given sources hold.
     desk = Desk(scope)
     material = [] if run.job.web else [desk.show(passage) for passage in run.pool.search_own(goal, 4)]
-    english = {} if lang == "en" else {"english_query": shapes.text(100)}
+    english = {} if lang == "en" else {"english_heading": shapes.text(50), "english_query": shapes.text(100)}
     item = shapes.record(heading=shapes.text(50), query=shapes.text(100), **english)
     wanted = f"Plan {size.subtopics} sections"
     if english:
-        wanted += f" in {language(lang).name}. Give the subject and each query in English too"
+        wanted += f" in {language(lang).name}. Give the subject, headings and queries in English too"
     reply = await stages.ask(
         scope,
         "orchestrator",
@@ -80,7 +81,8 @@ async def orchestrate(stages: Stages, size: Size) -> Plan:
 
 def _subtopic(section: dict[str, Any], lang: str) -> Subtopic:
     heading = " ".join(section["heading"].split())
-    return Subtopic(heading, _queries(section["query"] or heading, section.get("english_query", ""), lang))
+    queries = _queries(section["query"] or heading, section.get("english_query", ""), lang)
+    return Subtopic(heading, queries, english_heading=" ".join(section.get("english_heading", "").split()))
 
 
 def _queries(own: str, english: str, lang: str) -> tuple[Query, ...]:

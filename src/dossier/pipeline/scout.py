@@ -1,6 +1,5 @@
 """The scout, the scraper and the relevance filter: from queries to the sources that a report may use."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -28,7 +27,7 @@ class Scout:
         self._stages, self._run, self._lock = stages, stages.run, lock
         self.kept: list[Source] = []
         self.quality: dict[Source, int] = {}
-        self.dropped: Counter[str] = Counter()
+        self.off_topic = 0
         self._tried = {canonical(source.source) for source in self._run.pool.given if not source.private}
         self._prints: list[Fingerprint] = []
 
@@ -74,7 +73,6 @@ class Scout:
 
     async def _filter(self, scope: Scope, read: Sequence[tuple[Hit, Source]]) -> None:
         fresh = [(hit, page) for hit, page in read if self._is_new(page)]
-        self.dropped["mirror"] += len(read) - len(fresh)
         verdicts = await together(self._admits(scope.child(f"page-{n}"), *pair) for n, pair in enumerate(fresh, 1))
         for (hit, page), admitted in zip(fresh, verdicts, strict=True):
             if admitted:
@@ -82,7 +80,7 @@ class Scout:
                 self.quality[page] = hit.quality
                 self._run.ledger.add("Opened", page.title or page.source, private=False)
             else:
-                self.dropped["off topic"] += 1
+                self.off_topic += 1
                 scope.notice(f"Off topic: {page.title or page.source}")
         scope.end("done", f"Kept {sum(verdicts)} of {len(read)}.")
 

@@ -11,6 +11,7 @@ from dossier.text.words import WORD, fold, terms
 _REFERENCES = re.compile(r"\s?\[\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\]|(?:\s\(\d{1,2}(?:[,–-] ?\d{1,2})*\))+(?= [.,;])")
 _LABEL = re.compile(r"^(?:\d{1,3}(?:, ?\d{1,3})* (?=[A-Z][a-z]))?(?:(?:Abstract|Text|[A-Z]{4,}(?:[ /][A-Z]+)*): )*")
 _SAME = 0.7
+_KEPT = 0.6
 
 
 @lru_cache(maxsize=20_000)
@@ -50,3 +51,12 @@ def tidy(text: str, lang: str) -> str:
     if link and text[link.end() :].startswith(", "):
         return style(lang).capitalise(text[link.end() + 2 :])
     return text
+
+
+def is_faithful(restated: str, original: str, lang: str) -> bool:
+    """A whole sentence that keeps the figures and most of the words, so that no condition was lost on the way."""
+    return (
+        restated.endswith((".", "。"))
+        and share(original, restated, lang) >= _KEPT
+        and values(original, lang) <= values(restated, lang)
+    )

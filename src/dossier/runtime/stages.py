@@ -27,13 +27,16 @@ ROLES: dict[str, Role] = {
     "translator": "strong",
 }
 _WRITING = ("synthesizer", "publisher", "translator")  # these may spend what is left of a cap
+_AMONG_AGENTS: dict[Role, Role] = {"fast": "researcher", "strong": "planner"}
 
 
 class Stages:
-    def __init__(self, run: Run, recipe: Recipe | None = None) -> None:
+    def __init__(self, run: Run, recipe: Recipe) -> None:
         self.run = run
-        self.prompts = recipe.prompts if recipe else {}
-        self._roles = ROLES | (recipe.stages if recipe else {})
+        self.prompts = recipe.prompts
+        self._roles: dict[str, Role] = {**ROLES, **recipe.stages}
+        if recipe.strategy == "agents":
+            self._roles = {stage: _AMONG_AGENTS[role] for stage, role in self._roles.items()}
         if unknown := sorted(self._roles.keys() - ROLES.keys()):
             raise UsageError(f"The recipe has no stage called {unknown[0]!r}. The stages are: {', '.join(ROLES)}.")
         # Calls in flight are not counted yet, so only one at a time can keep to a cap on tokens.
@@ -46,7 +49,7 @@ class Stages:
         """Whether the stage's model can weigh several things at once. A fallback may change that during a run."""
 
         async def look() -> bool:
-            return self.model(stage, scope).info.native_tools
+            return not self.model(stage, scope).info.small
 
         return await scope.remember("roomy", look)
 

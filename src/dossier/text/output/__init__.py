@@ -27,6 +27,11 @@ class Style:
         """Finds, in folded text, the words listed under `kind` in the `cues` table."""
         return _any_of(self.data.get("cues", {}).get(kind, ""))
 
+    @property
+    def general_words(self) -> str:
+        """Those that may head a section without being in any source."""
+        return " ".join([self.data.get("cues", {}).get("headings", ""), *self.data.get("glossary", {}).values()])
+
     def capitalise(self, text: str) -> str:
         """A word that has capitals of its own, such as mRNA, is left alone."""
         if not text.partition(" ")[0].islower():
