@@ -17,12 +17,12 @@ _ROLES = ("not_negation", "negation", "hedge", "forecast", "future")
 # The lists of a language file that become tags: on the words as they are written, or on all their forms.
 _BY_FORM = {
     "grammar": "clauses joins contrasts pronouns articles auxiliaries agent start end difference than in_order denial",
-    "reasoning": "same different lacking search asking finite that either earlier later older younger more less",
+    "reasoning": "same different lacking search asking doubting finite that either earlier later older younger more less",
 }
 _BY_STEM = {
     "grammar": "negative cautious generic mutual light weighty",
     "meaning": "titles",
-    "reasoning": "analysis concluding looking signposts arithmetic verbs",
+    "reasoning": "analysis concluding looking origins signposts arithmetic verbs",
 }
 
 

@@ -111,7 +111,7 @@ def _against_the_other(statement: Statement, goal: Statement) -> tuple[Side, Sid
 
 
 def _mentions(tokens: list[Token], side: Side) -> float:
-    stems = {token.entry.stem for token in tokens}
+    stems = {token.entry.stem for token in tokens if not token.figure}
     return sum(token.entry.stem in stems for token in side) / len(side)
 
 

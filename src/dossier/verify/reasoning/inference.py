@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from dossier.text.notation import any_of
 from dossier.text.words import fold
@@ -120,7 +121,7 @@ def _clause(statement: Statement, grounds: Grounds, alone: bool) -> Finding:
         outcome = choose(statement, grounds)
         return _decided(outcome) if outcome else _inferred(grounds, statement)
     checked = _against_premises(statement.text, grounds)
-    if checked.passed and not own:
+    if checked.passed and not own and _is_chained(statement, grounds):
         return _inferred(grounds, statement)
     word = likeness(statement)
     denied = any(token.negates for token in statement.tokens)
@@ -133,6 +134,19 @@ def _clause(statement: Statement, grounds: Grounds, alone: bool) -> Finding:
     if len(own) > _OWN_WORDS * len(statement.content) or (own and len(statement.content) < 4):
         return Finding("uncited", adds(statement, own))
     return _inferred(grounds, statement) if _figures_hold(statement, grounds) else _unsupported()
+
+
+def _is_chained(statement: Statement, grounds: Grounds) -> bool:
+    """Whether its words come from premises that are joined by a name, as the steps of a multi-hop answer are."""
+    words = [token for token in statement.content if not token.light and grounds.in_premises(token)]
+    chain = [max(grounds.premises, key=lambda premise: sum(holds(premise, word) for word in words))]
+    for link in chain:
+        names = [token for token in link.content if token.kind == "name"]
+        for before, premise in pairwise([None, *grounds.premises]):
+            goes_on = before is link and any(token.tagged("pronouns") for token in premise.tokens[:1])
+            if premise not in chain and (goes_on or any(holds(premise, name) for name in names)):
+                chain.append(premise)
+    return all(any(holds(premise, word) for premise in chain) for word in words)
 
 
 def _unsupported() -> Finding:

@@ -55,6 +55,20 @@ def _is_gap(clause: list[Token]) -> bool:
     return lacking and (passive or any(token.tagged("search") for token in lead))
 
 
+def _presupposes(statement: Statement, goal: Statement) -> bool:
+    """Whether a note on a gap brings a date, a name or an event of its own: "why the bridge collapsed in 1999"."""
+    new = [token for token in statement.content if not holds(goal, token)]
+    if any(t.figure.kind == "date" if t.figure else t.kind == "name" and goal.content and not t.opens for t in new):
+        return True
+    doubt = next((token.start for token in statement.tokens if token.tagged("doubting")), len(statement.text))
+    harmless = {"light", "looking", "lacking", "search", "origins"}
+    return any(
+        token.tagged("weighty") or (_is_verb(statement, token) and token.entry.tags.isdisjoint(harmless))
+        for token in new
+        if token.kind == "word" and token.start < doubt and not statement.lexicon.verb_last
+    )
+
+
 def _is_signpost(statement: Statement, clause: list[Token], goal: Statement) -> bool:
     words = [token for token in clause if token.kind != "function"]
     if any(token.tagged("that") for token in clause[1:]) or not any(token.tagged("signposts") for token in words):
@@ -87,6 +101,8 @@ def states_fact(text: str, goal: str = "") -> bool:
         clause = list(tokens)
         asks = clause[0].tagged("asking") and (open_question or not sentence) and clause[0].form != "why"
         asks = asks or (text.endswith("?") and clause[0].tagged("finite"))
+        if _is_gap(clause) and _presupposes(statement, asked):
+            return True
         if _is_gap(clause) or _is_signpost(statement, clause, asked):
             open_question = True
         elif (
