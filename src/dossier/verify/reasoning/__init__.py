@@ -2,6 +2,6 @@
 
 from dossier.verify.reasoning.derivation import derive
 from dossier.verify.reasoning.inference import infer
-from dossier.verify.reasoning.notes import states_fact
+from dossier.verify.reasoning.notes import is_phrase, states_fact
 
-__all__ = ["derive", "infer", "states_fact"]
+__all__ = ["derive", "infer", "is_phrase", "states_fact"]

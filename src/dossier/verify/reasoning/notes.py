@@ -42,6 +42,11 @@ def has_verb(statement: Statement, tokens: list[Token] | None = None) -> bool:
     return any(_is_verb(statement, token) for token in (statement.tokens if tokens is None else tokens))
 
 
+def is_phrase(text: str) -> bool:
+    """Whether a text has no verb, as "308 points" has none."""
+    return not has_verb(parse(text[:MAX_CLAIM], lexicon(detect_language(text))))
+
+
 def _is_gap(clause: list[Token]) -> bool:
     """Whether a clause says that something was not found, and not that something is not so."""
     lead = clause[: next((at for at, token in enumerate(clause) if at and token.tagged("that")), len(clause))]
