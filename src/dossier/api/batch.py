@@ -13,7 +13,7 @@ from dossier.core.errors import UsageError
 from dossier.core.results import Job, Result, Value
 from dossier.journal.folder import write_whole
 from dossier.render.safe import one_line
-from dossier.render.tables import _csv
+from dossier.render.tables import safe_csv
 from dossier.render.wording import mark
 
 GOAL = ("goal", "question")
@@ -90,4 +90,4 @@ def answer_table(items: Sequence[Item]) -> list[dict[str, Value]]:
 
 def write_table(items: Sequence[Item], path: Path) -> None:
     rows = answer_table(items)
-    write_whole(path, _csv([list(rows[0]), *(list(row.values()) for row in rows)]).decode("utf-8"))
+    write_whole(path, safe_csv([list(rows[0]), *(list(row.values()) for row in rows)]).decode("utf-8"))

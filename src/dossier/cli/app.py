@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from dossier.cli import audit, inspect, saved
+from dossier.cli import audit, batch, evaluate, inspect, saved
 from dossier.cli.research import research
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -15,6 +15,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "ask": saved.ask,
     "refresh": saved.refresh,
     "export": saved.export,
+    "batch": batch.batch,
+    "worker": batch.worker,
+    "eval": evaluate.evaluate,
     "read": inspect.read,
     "doctor": inspect.doctor,
 }
