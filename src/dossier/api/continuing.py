@@ -8,10 +8,11 @@ from dossier.api.jobs import run_job
 from dossier.api.researching import clean_goal, output_language
 from dossier.api.saved import RunPath, find_folder
 from dossier.api.session import Session, saved_settings
-from dossier.core.errors import UsageError
+from dossier.core.errors import RunError, UsageError
 from dossier.core.results import Job, Result
 from dossier.core.settings import Settings
 from dossier.journal.saved import open_folder
+from dossier.journal.writer import is_running
 from dossier.net.urls import is_url
 
 
@@ -24,6 +25,8 @@ async def resume(
     saved = open_folder(folder)
     if not saved.result.interrupted:
         return saved.result
+    if is_running(folder):
+        raise RunError(f"{folder.path} is still running, in another process.")
     settings = saved_settings(settings, saved.started)
     if model:
         settings = settings.model_copy(update={"model": model})
@@ -63,6 +66,10 @@ async def refresh(run: RunPath, *, settings: Settings | None = None, session: Se
     settings = settings or Settings.load()
     folder = find_folder(run, settings)
     earlier = open_folder(folder).result
+    if earlier.job.kind == "refresh" and earlier.job.parent:  # only the first run knows what the claims rested on
+        first = Path(earlier.job.parent)
+        folder = find_folder(first if first.exists() else folder.path.parent / first.name, settings)
+        earlier = open_folder(folder).result
     if not earlier.placed():
         raise UsageError(f"{Path(run)} has no cited answer to refresh.")
     job = earlier.job.model_copy(update={"kind": "refresh", "given": (), "parent": str(folder.path.absolute())})

@@ -65,4 +65,4 @@ async def _refresh(run: Run, parent: SavedRun) -> Outcome:
     cited = {found.source for index in earlier.placed() for found in earlier.claims[index].evidence}
     raw = {event.source.source for event in parent.events if isinstance(event, Fetched) and event.raw and event.source}
     fresh = await refresh.read_again(run, [source for source in earlier.sources if source.source in cited], raw)
-    return refresh.compare(run, earlier, fresh)
+    return refresh.compare(run, parent, fresh)

@@ -1,22 +1,21 @@
 """Saved runs: listing, replaying and checking them again. Nothing here touches the network or a language model."""
 
 import os
-import zipfile
 from pathlib import Path
 from typing import Literal
 
 from dossier.core.errors import RunError, UsageError
 from dossier.core.records import Record
-from dossier.core.results import Evidence, Result
+from dossier.core.results import Result
 from dossier.core.settings import Settings
-from dossier.journal.bundle import open_bundle
+from dossier.journal.bundle import is_bundle, open_bundle
 from dossier.journal.folder import RunFolder
-from dossier.journal.saved import SavedRun, open_folder
+from dossier.journal.saved import SavedRun, open_ends, open_folder
 from dossier.journal.writer import is_running
 from dossier.text.folding import fold
+from dossier.text.phrases import say
 
 RunPath = str | os.PathLike[str]
-DAMAGED = "The saved copy is missing or does not match its hash"
 
 
 class RunSummary(Record):
@@ -31,18 +30,21 @@ class RunSummary(Record):
 
 def find_folder(run: RunPath, settings: Settings) -> RunFolder:
     """`run` is a run's folder, its report, or its name in the report folder."""
-    if folder := RunFolder.find(run) or RunFolder.find(settings.report_dir / run):
-        return folder
-    if zipfile.is_zipfile(run):
+    folder = RunFolder.find(run) or RunFolder.find(settings.report_dir / run)
+    # A bundle's journal is a stranger's word, and must not choose which files are read or where they are sent.
+    if is_bundle(folder.path if folder else Path(run)):
         raise UsageError(f"{run} is a bundle, which can only be replayed or exported.")
-    raise UsageError(f"{run} is not a saved run. Name its folder, or the report beside it: see dossier runs.")
+    if folder is None:
+        raise UsageError(f"{run} is not a saved run. Name its folder, or the report beside it: see dossier runs.")
+    return folder
 
 
 def open_run(run: RunPath, *, settings: Settings | None = None) -> SavedRun:
     """A run's folder, report or bundle."""
-    if Path(run).suffix == ".zip" or zipfile.is_zipfile(run):
-        return open_bundle(Path(run))
-    return open_folder(find_folder(run, settings or Settings.load()))
+    settings = settings or Settings.load()
+    folder = RunFolder.find(run) or RunFolder.find(settings.report_dir / run)
+    path = folder.path if folder else Path(run).expanduser()
+    return open_bundle(path) if is_bundle(path) else open_folder(find_folder(run, settings))
 
 
 def damaged_sources(saved: SavedRun) -> list[str]:
@@ -52,38 +54,57 @@ def damaged_sources(saved: SavedRun) -> list[str]:
 
 def replay(run: RunPath | SavedRun, *, reaudit: bool = False, settings: Settings | None = None) -> Result:
     """The run's result. With `reaudit`, its claims carry today's verdicts on the saved sources."""
-    settings = settings or Settings.load()
     saved = run if isinstance(run, SavedRun) else open_run(run, settings=settings)
-    result = saved.result
-    notices = (*result.notices, *(f"{DAMAGED}: {source}" for source in damaged_sources(saved)))
-    result = result.model_copy(update={"notices": notices})
-    return _reaudit(saved, result, settings) if reaudit else result
+    result = _reaudit(saved, settings or Settings.load()) if reaudit else saved.result
+    lang = result.job.lang
+    notices = [
+        say(lang, "The saved copy is missing or does not match its hash: {source}", source=source)
+        for source in damaged_sources(saved)
+    ]
+    notices += [say(lang, "The bundle's {name} was changed after it was packed.", name=name) for name in saved.altered]
+    if saved.bundled and not reaudit:
+        notices.append(say(lang, "These verdicts are the bundle's own. Check them with --replay BUNDLE --reaudit."))
+    return result.model_copy(update={"notices": (*result.notices, *notices)})
 
 
-def _reaudit(saved: SavedRun, result: Result, settings: Settings) -> Result:
+def reaudit_status(saved: SavedRun, result: Result) -> int:
+    """3 if the answer holds a failed claim or a file was changed, 1 if nothing in it was confirmed, else 0."""
+    answer = [result.claims[index] for index in result.placed()]
+    if any(claim.failed for claim in answer) or damaged_sources(saved) or saved.altered:
+        return 3
+    return 0 if any(claim.passed for claim in answer) else 1
+
+
+def _reaudit(saved: SavedRun, settings: Settings) -> Result:
     from dossier.api.judging import judge_for
-    from dossier.runtime.recheck import Copy, NoCopy, recheck
+    from dossier.render.wording import left_out
+    from dossier.runtime.recheck import NoCopy, recheck, saved_copies
 
-    sources = {(source.source, source.sha256): source for source in result.sources}
-
-    def lookup(found: Evidence) -> Copy | NoCopy:
-        if found.sha256 in saved.left_out:
-            return NoCopy("its source was left out of the bundle", "unchecked")
-        source = sources.get((found.source, found.sha256 or ""))
-        if source is None:
-            return NoCopy("its source was never read")
-        text = saved.text(source.sha256)
-        return NoCopy(DAMAGED.lower()) if text is None else Copy(source, text)
-
-    return result.model_copy(update={"claims": tuple(recheck(result, lookup, judge_for(settings)))})
+    result = saved.result
+    lang, copies = result.job.lang, saved_copies(result, saved.text)
+    absent = NoCopy(left_out(lang), "unchecked")
+    claims = recheck(
+        result, lambda found: absent if found.sha256 in saved.left_out else copies(found), judge_for(settings)
+    )
+    moved = sum(old.failed != new.failed for old, new in zip(result.claims, claims, strict=True))
+    carried = [source for source in result.sources if source.sha256 not in saved.left_out]
+    intact = say(lang, "{part} of {whole}", part=len(carried) - len(damaged_sources(saved)), whole=len(carried))
+    figures = (
+        (say(lang, "Saved sources that match their hashes"), intact),
+        (say(lang, "Claims that passed and now fail, or the reverse"), str(moved)),
+    )
+    failed = result.status == "complete" and any(claims[index].failed for index in result.placed())
+    status = "partial" if failed else result.status
+    return result.model_copy(update={"claims": tuple(claims), "figures": figures, "status": status})
 
 
 def list_runs(search: str = "", *, settings: Settings | None = None) -> list[RunSummary]:
     """Newest first. Each word of `search` must be in the goal, a claim or a source's title."""
-    found = []
+    found, wanted = [], fold(search).split()
     for journal in (settings or Settings.load()).report_dir.glob("*/journal.jsonl"):
         summary, words = _summarise(RunFolder(journal.parent))
-        if all(word in fold(words) for word in fold(search).split()):
+        folded = fold(words) if wanted else ""
+        if all(word in folded for word in wanted):
             found.append(summary)
     return sorted(found, key=lambda run: (run.started_at, run.name), reverse=True)
 
@@ -91,7 +112,7 @@ def list_runs(search: str = "", *, settings: Settings | None = None) -> list[Run
 def _summarise(folder: RunFolder) -> tuple[RunSummary, str]:
     name, report = folder.path.name, str(folder.beside("md"))
     try:
-        result = open_folder(folder).result
+        result = open_ends(folder).result
     except RunError as error:
         return RunSummary(name=name, report=report, state="unreadable", goal=str(error)), name
     job = result.job

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,7 +22,7 @@ def show_again(run: Path, settings: Settings, *, reaudit: bool, as_json: bool) -
     from dossier.api import saved
     from dossier.journal.folder import RunFolder
 
-    if run.suffix == ".md" and run.is_file() and not RunFolder.find(run):
+    if run.suffix == ".md" and os.path.isfile(run) and not RunFolder.find(run):  # noqa: PTH113 (a long name)
         if reaudit or as_json:
             raise UsageError(f"{run} has no run folder beside it, so it can only be shown. Try: dossier audit {run}")
         return _show_file(run)
@@ -34,27 +35,27 @@ def show_again(run: Path, settings: Settings, *, reaudit: bool, as_json: bool) -
             for event in opened.events:
                 view(event)
     show(result, as_json=as_json)
-    return 3 if reaudit and (_failed_in_answer(result) or saved.damaged_sources(opened)) else 0
+    return saved.reaudit_status(opened, result) if reaudit else 0
 
 
 def _show_file(report: Path) -> int:
     from dossier.render.terminal import plain
+    from dossier.sources.read.formats import decode
 
     try:
-        print(plain(report.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError:
-        raise UsageError(f"{report} is not UTF-8 text.") from None
+        print(plain(decode(report.read_bytes(), None)).rstrip("\n"))
+    except OSError as error:
+        raise UsageError(f"{report} cannot be read: {error.strerror}.") from None
+    complain(f"{report} has no run folder beside it, so it is shown as it stands and nothing was checked.")
     return 0
 
 
-def _failed_in_answer(result: Result) -> bool:
-    return any(result.claims[index].failed for index in result.placed())
-
-
 def _refresh_status(result: Result) -> int:
-    if any(claim.change in ("changed", "gone") for claim in result.claims):
+    if result.interrupted:
+        return 1
+    if any(result.claims[index].failed or result.claims[index].lapsed for index in result.placed()):
         return 3
-    return 1 if result.interrupted or result.status == "no_evidence" else 0
+    return 1 if result.status == "no_evidence" else 0
 
 
 def runs(
@@ -140,7 +141,7 @@ def refresh(
 ) -> None:
     """Read a run's cited sources again and say what changed.
 
-    Exits 0 if every claim still holds, and 3 if one has changed or is gone.
+    Exits 0 if every claim still holds, and 3 if one has changed, is gone or could not be reached.
     """
     from dossier import api
     from dossier.core.settings import Settings
@@ -154,7 +155,7 @@ def refresh(
 
 def export(
     run: options.Run,
-    to: Annotated[str, typer.Option(metavar="FORMAT", help="pdf, docx, html, bibtex, csl, csv or bundle.")],
+    to: Annotated[str, typer.Option(metavar="FORMAT", help="pdf, docx, html, md, bibtex, csl, csv or bundle.")],
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="FILE", help="By default, beside the run. - is standard output."),
@@ -169,13 +170,13 @@ def export(
     from dossier.core.settings import Settings
 
     settings = Settings.load(report_dir=report_dir)
-    data = exporting.export(run, to.lower(), include_files=include_files, settings=settings)
+    opened = saved.open_run(run, settings=settings)
+    data = exporting.export(opened, to.lower(), include_files=include_files, settings=settings)
     if output == Path("-"):
         sys.stdout.buffer.write(data)
         return
     if output is None:
-        report = Path(saved.open_run(run, settings=settings).report)
-        output = _unused(report.with_suffix(exporting.SUFFIXES[to.lower()]), data)
+        output = _unused(Path(opened.report).with_suffix(exporting.SUFFIXES[to.lower()]), data)
     try:
         output.write_bytes(data)
     except OSError as error:
@@ -186,7 +187,7 @@ def export(
 def _unused(path: Path, data: bytes) -> Path:
     """An earlier export may have been edited by hand, so it is never replaced unasked."""
     candidate, number = path, 1
-    while candidate.exists() and candidate.read_bytes() != data:
+    while candidate.exists() and not (candidate.is_file() and candidate.read_bytes() == data):
         number += 1
         candidate = path.with_name(f"{path.stem}.{number}{path.suffix}")
     return candidate

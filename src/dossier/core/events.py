@@ -14,7 +14,7 @@ FORMAT = 1
 
 
 class Entry(Record):
-    at: float = Field(default_factory=time.time)
+    at: float = Field(default_factory=time.time, ge=0, lt=1e11)
     agent: str = ""  # a path such as "planner/researcher-1"; empty for the run itself
     step: int | None = None  # with `agent`, the key by which a resumed run finds work already done
     private: bool = False  # holds or derives from the user's files

@@ -50,7 +50,7 @@ class Claim(Record):
     original: str | None = None  # the checked sentence behind a translated one
     repair: Literal["recited", "rewritten", "source_words"] | None = None
     draft: str | None = None  # what the model first wrote, where a repair changed the words
-    change: Literal["holds", "changed", "gone"] | None = None  # in a refresh
+    change: Literal["holds", "changed", "gone", "unreached"] | None = None  # in a refresh
     previous: tuple[Evidence, ...] = ()  # in a refresh, what the earlier run saw
 
     @property
@@ -60,6 +60,11 @@ class Claim(Record):
     @property
     def failed(self) -> bool:
         return self.verdict in FAILING
+
+    @property
+    def lapsed(self) -> bool:
+        """It held once, and a refresh could not confirm it again."""
+        return self.change not in (None, "holds")
 
 
 class Cell(Record):

@@ -15,13 +15,19 @@ from dossier.core.records import Document, text_hash
 
 def write_whole(path: Path, data: str) -> None:
     """A crash leaves the old file or the new one, never half of one."""
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
     try:
-        draft.write_bytes(data.encode("utf-8"))
-        draft.replace(path)
+        _replace(path, data.encode())
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise RunError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class RunFolder:
         """The run that a folder, or a report beside it, stands for."""
         path = Path(run).expanduser()
         folder = cls(path.with_suffix("") if path.suffix in (".md", ".html") else path)
-        return folder if folder.journal.is_file() else None
+        return folder if os.path.isfile(folder.journal) else None  # noqa: PTH113 (Path.is_file raises on a long name)
 
     @property
     def journal(self) -> Path:
@@ -72,12 +78,16 @@ class RunFolder:
     def save(self, document: Document) -> None:
         """The text goes under its hash, and what else the reader found (tables, links) goes beside it."""
         sha256 = text_hash(document.text)
+        rest = document.model_copy(update={"text": ""}).model_dump_json()
         try:
             (self.path / "sources").mkdir(exist_ok=True)
+            _replace(self.source_file(sha256, "json"), rest.encode())
+            _replace(self.source_file(sha256), document.text.encode())
         except OSError as error:
-            raise RunError(f"Cannot write in {self.path}: {error.strerror}.") from error
-        write_whole(self.source_file(sha256, "json"), document.model_copy(update={"text": ""}).model_dump_json())
-        write_whole(self.source_file(sha256), document.text)
+            raise self.cannot_write(self.path / "sources", error) from error
+
+    def cannot_write(self, path: Path, error: OSError) -> RunError:
+        return RunError(f"Cannot write {path}: {error.strerror}. Once that is mended: dossier resume {self.path}")
 
     def text(self, sha256: str) -> str | None:
         """The saved text, or None if it is missing or no longer matches its hash."""

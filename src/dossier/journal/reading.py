@@ -1,7 +1,9 @@
 """Reading a journal back."""
 
+import io
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
@@ -23,11 +25,10 @@ def whole_lines(data: bytes) -> bytes:
 
 
 def parse_events(data: bytes, name: str) -> list[Event]:
-    lines = whole_lines(data).splitlines()
-    if lines:
-        _check_format(lines[0], name)
     events: list[Event] = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(io.BytesIO(whole_lines(data)), 1):
+        if number == 1:
+            _check_format(line, name)
         try:
             events.append(_adapter().validate_json(line))
         except ValidationError:
@@ -37,11 +38,16 @@ def parse_events(data: bytes, name: str) -> list[Event]:
     return events
 
 
-def read_events(folder: RunFolder) -> list[Event]:
+def read_events(folder: RunFolder, *, ends: bool = False) -> list[Event]:
+    """With `ends`, only the first and the last."""
     try:
-        return parse_events(folder.journal.read_bytes(), str(folder.journal))
+        data = whole_lines(folder.journal.read_bytes())
     except OSError as error:
         raise RunError(f"Cannot read {folder.journal}: {error.strerror}.") from error
+    if ends and data.count(b"\n") > 2:
+        with suppress(RunError):  # the whole is then read, so that the error names the right line
+            return parse_events(data[: data.index(b"\n")] + data[data.rindex(b"\n", 0, -1) :], "")
+    return parse_events(data, str(folder.journal))
 
 
 def last_result(events: Sequence[Event]) -> Result | None:
@@ -57,7 +63,7 @@ def last_result(events: Sequence[Event]) -> Result | None:
 def _check_format(first_line: bytes, name: str) -> None:
     try:
         version = int(json.loads(first_line)["format"])
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise RunError(f"{name} is not a Dossier journal.") from None
     if version > FORMAT:
         raise RunError(f"{name} has format {version}, and this Dossier reads up to {FORMAT}. Upgrade Dossier.")

@@ -1,7 +1,7 @@
 """A run as it lies in its folder."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 
@@ -20,7 +20,9 @@ class SavedRun:
     events: Sequence[Event]
     text: Callable[[str], str | None]
     report: str  # where it is now, which need not be where it was written
-    left_out: frozenset[str] = field(default_factory=frozenset)  # hashes of what a bundle does not carry
+    bundled: bool = False
+    left_out: frozenset[str] = frozenset()  # hashes of what a bundle does not carry
+    altered: tuple[str, ...] = ()  # a bundle's reports that are not as they were packed
 
     def __post_init__(self) -> None:
         if not self.events:
@@ -46,6 +48,11 @@ class SavedRun:
             started_at=datetime.fromtimestamp(self.started.at, UTC).isoformat(timespec="seconds"),
         )
         return result.model_copy(update={"report": self.report})
+
+
+def open_ends(folder: RunFolder) -> SavedRun:
+    """With only its first and last events, which is enough for its result and state, and quick for a long list."""
+    return SavedRun(read_events(folder, ends=True), folder.text, str(folder.beside("md")))
 
 
 def open_folder(folder: RunFolder) -> SavedRun:

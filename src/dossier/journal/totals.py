@@ -19,7 +19,8 @@ def unread(events: Sequence[Event]) -> tuple[Unread, ...]:
 
 
 def queries(events: Sequence[Event]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(event.query for event in events if isinstance(event, Searched)))
+    searches = (event for event in events if isinstance(event, Searched))
+    return tuple(dict.fromkeys(query for event in searches for query in (event.query, *event.also_sent)))
 
 
 def active_seconds(events: Sequence[Event]) -> float:

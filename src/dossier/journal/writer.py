@@ -12,9 +12,11 @@ from dossier.core.events import Event
 from dossier.journal.folder import RunFolder
 from dossier.journal.reading import parse_events, whole_lines
 
+_PATIENCE = 0.3  # seconds; `is_running` holds the lock for an instant
 
-def _lock(folder: RunFolder) -> FileLock:
-    return FileLock(folder.path / "lock", timeout=0, thread_local=False)
+
+def _lock(folder: RunFolder, timeout: float = 0) -> FileLock:
+    return FileLock(folder.path / "lock", timeout=timeout, thread_local=False)
 
 
 def is_running(folder: RunFolder) -> bool:
@@ -34,7 +36,7 @@ class Writer:
         self.folder = folder
         # A key of a few letters would match ordinary text.
         self._secrets = [json.dumps(secret)[1:-1] for secret in secrets if len(secret) >= 8]
-        self._lock = _lock(folder)
+        self._lock = _lock(folder, _PATIENCE)
         try:
             if take_over:
                 (folder.path / "lock").unlink(missing_ok=True)
@@ -51,15 +53,19 @@ class Writer:
 
     def _open(self) -> list[Event]:
         path = self.folder.journal
-        kept = whole_lines(path.read_bytes()) if path.exists() else b""
-        events = parse_events(kept, str(path))
         # Each holder writes a new file under the old name, so an earlier holder's handle leads nowhere.
+        # One that stalls in here finds its draft removed by the next, and cannot put old lines back.
+        for stale in path.parent.glob(".journal.*.tmp"):
+            stale.unlink(missing_ok=True)
         fresh = path.with_name(f".journal.{uuid.uuid4().hex}.tmp")
         try:
             with fresh.open("wb") as file:
+                kept = whole_lines(path.read_bytes()) if path.exists() else b""
+                events = parse_events(kept, str(path))
                 file.write(kept)
                 file.flush()
                 os.fsync(file.fileno())
+                self._own = os.fstat(file.fileno())
             fresh.replace(path)
         finally:
             fresh.unlink(missing_ok=True)
@@ -69,7 +75,8 @@ class Writer:
 
     def check_held(self) -> None:
         try:
-            held = os.path.samestat(os.fstat(self._file.fileno()), self.folder.journal.stat())
+            files = (os.fstat(self._file.fileno()), self.folder.journal.stat())
+            held = all(os.path.samestat(self._own, file) for file in files)
         except OSError:
             held = False
         if not held:
@@ -89,9 +96,7 @@ class Writer:
                 raise OSError(28, "No space left on device")
         except OSError as error:
             self._torn = True
-            raise RunError(
-                f"Cannot write {self.folder.journal}: {error.strerror}. Then run: dossier resume {self.folder.path}"
-            ) from error
+            raise self.folder.cannot_write(self.folder.journal, error) from error
 
     def close(self) -> None:
         self._file.close()

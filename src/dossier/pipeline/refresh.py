@@ -1,18 +1,21 @@
 """Reads an earlier run's cited sources again, and says what still holds. No model."""
 
-from collections import Counter
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from dossier.core.errors import SourceError
 from dossier.core.events import Checked, Fetched
-from dossier.core.records import Source, Unread, text_hash
-from dossier.core.results import Claim, Evidence, Outcome, Result
-from dossier.runtime.recheck import Copy, NoCopy, recheck
+from dossier.core.records import Source, Unread, page_at, text_hash
+from dossier.core.results import Claim, Evidence, Outcome
+from dossier.journal.saved import SavedRun
+from dossier.runtime.recheck import Copy, Lookup, NoCopy, recheck, saved_copies
 from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
 from dossier.runtime.tasks import together
 from dossier.text.phrases import say
+
+_REFUSED = ("partial", "conflict", "not_found", "uncited")
 
 
 async def read_again(run: Run, sources: list[Source], raw: set[str]) -> dict[str, Source | Unread]:
@@ -45,34 +48,63 @@ async def _read_file(run: Run, scope: Scope, path: str) -> Source | Unread:
     return run.pool.keep(source, document)
 
 
-def compare(run: Run, earlier: Result, fresh: dict[str, Source | Unread]) -> Outcome:
+def compare(run: Run, parent: SavedRun, fresh: dict[str, Source | Unread]) -> Outcome:
     def lookup(found: Evidence) -> Copy | NoCopy:
         source = fresh.get(found.source)
         if isinstance(source, Source):
             return Copy(source, run.pool.document(source).text)
         return NoCopy(f"it cannot be read now ({source.failure}): {source.reason}" if source else "it was never read")
 
+    earlier = parent.result
     placed = set(earlier.placed())
-    claims = [
-        _with_change(old, new) if index in placed else old.model_copy(update={"evidence": ()})
-        for index, (old, new) in enumerate(zip(earlier.claims, recheck(earlier, lookup, run.judge), strict=True))
-    ]
+    on_saved = cache(lambda: recheck(earlier, saved_copies(earlier, parent.text), run.judge))
+    claims = [claim.model_copy(update={"evidence": ()}) for claim in earlier.claims]
+    for index, new in enumerate(recheck(earlier, lookup, run.judge)):
+        if index not in placed:
+            continue
+        old = earlier.claims[index]
+        if new.failed and (old.failed or on_saved()[index].verdict in _REFUSED):
+            # The checker refuses the saved copy too, so its refusal is no news of the page.
+            if old.failed or old.verdict == "unchecked":
+                claims[index] = new
+                continue
+            new = _where_it_stood(old, lookup) or new
+        claims[index] = with_change(old, new, fresh)
     return summarise(run, Outcome(status="complete", body=earlier.body, claims=tuple(claims)))
+
+
+def _where_it_stood(claim: Claim, lookup: Lookup) -> Claim | None:
+    """The claim on the fresh copies, if each of its passages is still there, word for word."""
+    evidence = []
+    for found in claim.evidence:
+        copy = lookup(found)
+        if isinstance(copy, NoCopy) or not found.quote or (start := copy.text.find(found.quote)) < 0:
+            return None
+        source = copy.source
+        place = {"start": start, "end": start + len(found.quote), "page": page_at(source.page_starts, start)}
+        evidence.append(found.model_copy(update={"source": source.source, "sha256": source.sha256, **place}))
+    return claim.model_copy(update={"evidence": tuple(evidence)})
 
 
 def summarise(run: Run, outcome: Outcome) -> Outcome:
     scope = run.root.child("checker", private=any(source.private for source in run.pool.sources()))
     for claim in outcome.claims:
-        scope.record(Checked(claim=claim))
-    counts = Counter(claim.change for claim in outcome.claims)
-    status = "partial" if counts["changed"] or counts["gone"] else "complete" if counts["holds"] else "no_evidence"
+        if claim.change:
+            scope.record(Checked(claim=claim))
+    holds = any(claim.change == "holds" for claim in outcome.claims)
+    status = "partial" if any(claim.lapsed for claim in outcome.claims) else "complete" if holds else "no_evidence"
     return outcome.model_copy(update={"status": status})
 
 
-def _with_change(old: Claim, new: Claim) -> Claim:
-    if old.failed and new.failed:  # an audit's claim that never held
-        return new
-    change = "holds" if not new.failed else "changed" if new.verdict in ("conflict", "partial") else "gone"
-    evidence = tuple(Evidence(source=found.source) for found in new.evidence) if new.verdict == "unreadable" else None
-    previous = () if change == "holds" else old.evidence
-    return new.model_copy(update={"change": change, "previous": previous, "evidence": evidence or new.evidence})
+def with_change(old: Claim, new: Claim, fresh: dict[str, Source | Unread]) -> Claim:
+    """A page that is down or says no may be back tomorrow, so only one that is missing is gone."""
+    if not new.failed:
+        return new.model_copy(update={"change": "holds"})
+    update: dict[str, object] = {"previous": old.evidence}
+    if new.verdict == "unreadable":
+        failures = {item.failure for found in old.evidence if isinstance(item := fresh.get(found.source), Unread)}
+        update["change"] = "gone" if failures <= {"missing", "empty"} else "unreached"
+        update["evidence"] = tuple(dict.fromkeys(Evidence(source=found.source) for found in new.evidence))
+    else:
+        update["change"] = "gone" if new.verdict == "not_found" else "changed"
+    return new.model_copy(update=update)

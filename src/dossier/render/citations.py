@@ -37,7 +37,7 @@ class Citation:
 
 
 def needs_attention(claim: Claim) -> bool:
-    return claim.failed or claim.change in ("changed", "gone")
+    return claim.failed or claim.lapsed
 
 
 class Citations:
@@ -120,7 +120,7 @@ class Citations:
     def passages(self, index: int, limit: int | None = None) -> list[tuple[str, str]]:
         """A claim's quotations under labels, with the earlier ones first where a refresh found a difference."""
         claim, lang = self.result.claims[index], self.lang
-        moved = claim.change in ("changed", "gone")
+        moved = claim.lapsed
         before = [(say(lang, "Before"), evidence) for evidence in claim.previous if moved]
         label = say(lang, "Now") if moved else say(lang, "Source")
         now = [(f"{label} {citation.reference.number}", citation.evidence) for citation in self.of(index)]

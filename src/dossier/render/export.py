@@ -6,9 +6,18 @@ from dossier.core.errors import UsageError
 from dossier.core.events import Event
 from dossier.core.results import Result
 from dossier.render.bibliography import bibtex, csl
+from dossier.render.markdown import report_markdown
 from dossier.render.tables import result_csv
 
-SUFFIXES = {"pdf": ".pdf", "docx": ".docx", "html": ".html", "bibtex": ".bib", "csl": ".json", "csv": ".csv"}
+SUFFIXES = {
+    "pdf": ".pdf",
+    "docx": ".docx",
+    "html": ".html",
+    "md": ".md",
+    "bibtex": ".bib",
+    "csl": ".json",
+    "csv": ".csv",
+}
 
 
 def export(result: Result, events: Sequence[Event], texts: Callable[[str], str | None], to: str) -> bytes:
@@ -25,6 +34,8 @@ def export(result: Result, events: Sequence[Event], texts: Callable[[str], str |
             from dossier.render.html import report_html
 
             return report_html(result, events, texts).encode()
+        case "md":
+            return report_markdown(result, events).encode()
         case "bibtex":
             return bibtex(result).encode()
         case "csl":

@@ -30,7 +30,7 @@ def table_rows(grid: Grid) -> list[dict[str, Value]]:
 def result_csv(result: Result) -> bytes:
     """The evidence table or, for a run without one, a row for each claim and source."""
     if grid := evidence_table(result):
-        return _csv([grid.keys, *(list(row.values()) for row in table_rows(grid))])
+        return safe_csv([grid.keys, *(list(row.values()) for row in table_rows(grid))])
     cites, placed = Citations(result), set(result.placed())
     rows: list[Sequence[Value]] = [("claim", "verdict", "reason", "in_answer", "number", "source", "page", "quote")]
     for index in cites.placed + cites.unplaced:
@@ -40,7 +40,7 @@ def result_csv(result: Result) -> bytes:
             for item in cites.of(index)
         ]
         rows += [(claim.text, claim.verdict, claim.reason, index in placed, *rest) for rest in cited or [[None] * 4]]
-    return _csv(rows)
+    return safe_csv(rows)
 
 
 def _field(value: Value) -> str | int | float:
@@ -54,7 +54,7 @@ def _field(value: Value) -> str | int | float:
     return re.sub(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])', r"\1'", one_line(value))
 
 
-def _csv(rows: Iterable[Sequence[Value]]) -> bytes:
+def safe_csv(rows: Iterable[Sequence[Value]]) -> bytes:
     out = io.StringIO()
     csv.writer(out).writerows(map(_field, row) for row in rows)
     return out.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads every non-ASCII letter

@@ -25,6 +25,7 @@ def labels(lang: str) -> dict[str, str]:
         "holds": say(lang, "still holds"),
         "changed": say(lang, "changed"),
         "gone": say(lang, "gone"),
+        "unreached": say(lang, "not reached"),
     }
 
 
@@ -50,6 +51,10 @@ def caveat(lang: str) -> str:
     return say(lang, "A passing verdict means that the source says so, not that it is true.")
 
 
+def left_out(lang: str) -> str:
+    return say(lang, "its source was left out of the bundle")
+
+
 def title(result: Result) -> str:
     lang, goal = result.job.lang, result.job.goal
     if result.job.kind == "audit":
@@ -63,7 +68,7 @@ def reason(claim: Claim, lang: str) -> str:
 
 def mark(claim: Claim, lang: str, *, cell: bool = False) -> str:
     """The few words beside a sentence that its citation alone would misrepresent. A cell has no room for a formula."""
-    if claim.change in ("changed", "gone"):
+    if claim.change and claim.lapsed:
         return labels(lang)[claim.change]
     if claim.verdict == "derived" and claim.formula and not cell:
         return f"{labels(lang)['derived']}: {claim.formula}"
@@ -91,8 +96,11 @@ def warnings(result: Result) -> list[str]:
         found.append(say(lang, "This run was interrupted. Continue it with: dossier resume RUN"))
     elif result.status == "partial" and result.job.kind in ("research", "ask"):
         found.append(say(lang, "This answer is partial."))
-    if any(claim.verdict == "unchecked" for claim in result.claims):
+    unchecked = [claim.reason.endswith(left_out(lang)) for claim in result.claims if claim.verdict == "unchecked"]
+    if not all(unchecked):
         found.append(say(lang, "The citation check was off, so this report is unchecked."))
+    if count := sum(unchecked):
+        found.append(say(lang, "Claims not checked, as the bundle leaves their sources out: {count}.", count=count))
     return list(dict.fromkeys([*found, *result.notices]))
 
 
@@ -104,7 +112,9 @@ def summary(result: Result) -> str:
     if any(claim.change for claim in claims):
         changes = [claim.change for claim in claims]
         counts = {change: changes.count(change) for change in ("holds", "changed", "gone")}
-        return say(lang, "Claims that still hold: {holds}; changed: {changed}; gone: {gone}.", **counts)
+        line = say(lang, "Claims that still hold: {holds}; changed: {changed}; gone: {gone}.", **counts)
+        unreached = changes.count("unreached")
+        return f"{line[:-1]}; {labels(lang)['unreached']}: {unreached}." if unreached else line
     verdicts = [claim.verdict for claim in claims]
     passed, failed = sum(claim.passed for claim in claims), sum(claim.failed for claim in claims)
     parts = [say(lang, "Claims: {passed} passed, {failed} failed", passed=passed, failed=failed)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from dossier.core.errors import RunError
 from dossier.core.records import Source
 from dossier.core.results import Claim, Evidence, Grid, Result, Verdict
 from dossier.text.languages import detect_language
@@ -28,10 +29,27 @@ class NoCopy:
 Lookup = Callable[[Evidence], Copy | NoCopy]
 
 
+def saved_copies(result: Result, texts: Callable[[str], str | None]) -> Lookup:
+    """Finds each piece of evidence in the text that the run saved."""
+    sources = {(source.source, source.sha256): source for source in result.sources}
+
+    def lookup(found: Evidence) -> Copy | NoCopy:
+        source = sources.get((found.source, found.sha256 or ""))
+        if source is None:
+            return NoCopy("its source was never read")
+        text = texts(source.sha256)
+        return NoCopy("the saved copy is missing or does not match its hash") if text is None else Copy(source, text)
+
+    return lookup
+
+
 def recheck(result: Result, lookup: Lookup, judge: Judge | None = None) -> list[Claim]:
     """One claim for each of the result's, in the same order."""
     checker = _Rechecker(result, lookup, judge)
-    return [checker.again(claim) for claim in result.claims]
+    try:
+        return [checker.again(claim) for claim in result.claims]
+    except RecursionError:
+        raise RunError("This run's conclusions rest on each other in a chain too long to check.") from None
 
 
 class _Rechecker:
@@ -43,6 +61,8 @@ class _Rechecker:
         self._computed = any(isinstance(block, Grid) and block.keys for block in result.body)
 
     def again(self, claim: Claim) -> Claim:
+        if claim.verdict == "unresolved":  # no source can mend a marker that points nowhere
+            return claim
         if claim not in self._done:
             self._done[claim] = claim.model_copy(update={"verdict": "uncited", "reason": "it rests on itself"})
             text = claim.original or claim.text
@@ -85,10 +105,11 @@ class _Rechecker:
         for words in claim.rests_on:
             known = self._by_text.get(words)
             premise = self.again(known) if known and known != claim else self._stated(words, claim.evidence)
-            if premise and (premise.failed or premise.verdict == "unchecked"):
+            premise = premise or Claim(text=words, verdict="uncited", reason="it cites no source")
+            if premise.failed or premise.verdict == "unchecked":
                 reason = f"it rests on a sentence that is now {premise.verdict}: {premise.reason}"
                 return claim.model_copy(update={"verdict": premise.verdict, "reason": reason})
-            evidence += premise.evidence if premise else ()
+            evidence += premise.evidence
         update: dict[str, object] = {"evidence": tuple(dict.fromkeys(evidence))}
         if not (self._computed and claim.verdict == "derived"):
             goal = self._job.goal
