@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from dossier.cli import audit, batch, evaluate, inspect, saved
+from dossier.cli import audit, batch, evaluate, inspect, saved, serve
 from dossier.cli.research import research
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -18,6 +18,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "batch": batch.batch,
     "worker": batch.worker,
     "eval": evaluate.evaluate,
+    "serve": serve.serve,
+    "mcp": serve.mcp,
     "read": inspect.read,
     "doctor": inspect.doctor,
 }

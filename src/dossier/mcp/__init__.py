@@ -1,0 +1,1 @@
+"""Dossier as tools for other agents, over the Model Context Protocol."""
