@@ -4,6 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from dossier.agents.strategy import run_agents
+from dossier.agents.tables.refresh import refresh_table
+from dossier.agents.tables.strategy import run_table
 from dossier.api.audits import run_audit_job
 from dossier.api.session import Session, conduct
 from dossier.core.events import Fetched
@@ -15,6 +17,7 @@ from dossier.journal.saved import SavedRun, open_folder
 from dossier.pipeline import refresh
 from dossier.pipeline.report import run_report
 from dossier.recipes import load_recipe
+from dossier.render.tables import evidence_table
 from dossier.runtime.run import Run
 from dossier.runtime.stages import Stages
 from dossier.runtime.translate import translate
@@ -37,6 +40,8 @@ async def run_job(job: Job, settings: Settings, session: Session) -> Result:
     parent = _parent(job) if job.kind == "ask" else None
 
     async def strategy(run: Run) -> Outcome:
+        if recipe.table and not parent:
+            return await run_table(run, recipe)
         outcome = await run_agents(run, recipe, _inherit(run, parent) if parent else "")
         return await translate(Stages(run, recipe), outcome)
 
@@ -65,4 +70,7 @@ async def _refresh(run: Run, parent: SavedRun) -> Outcome:
     cited = {found.source for index in earlier.placed() for found in earlier.claims[index].evidence}
     raw = {event.source.source for event in parent.events if isinstance(event, Fetched) and event.raw and event.source}
     fresh = await refresh.read_again(run, [source for source in earlier.sources if source.source in cited], raw)
-    return refresh.compare(run, parent, fresh)
+    outcome = refresh.compare(run, parent, fresh)
+    if evidence_table(earlier) and (table := load_recipe(earlier.job.workflow, run.settings.config_dir).table):
+        outcome = refresh_table(run, table, earlier, outcome)
+    return refresh.summarise(run, outcome)

@@ -70,7 +70,7 @@ def compare(run: Run, parent: SavedRun, fresh: dict[str, Source | Unread]) -> Ou
                 continue
             new = _where_it_stood(old, lookup) or new
         claims[index] = with_change(old, new, fresh)
-    return summarise(run, Outcome(status="complete", body=earlier.body, claims=tuple(claims)))
+    return Outcome(status="complete", body=earlier.body, claims=tuple(claims))
 
 
 def _where_it_stood(claim: Claim, lookup: Lookup) -> Claim | None:

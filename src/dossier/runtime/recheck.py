@@ -8,6 +8,7 @@ from dossier.core.records import Source
 from dossier.core.results import Claim, Evidence, Grid, Result, Verdict
 from dossier.text.languages import detect_language
 from dossier.verify.calculate import Calculation, calculate
+from dossier.verify.cells import cell_holds, formula_holds
 from dossier.verify.checker import Cited, Judge, check
 from dossier.verify.evidence import to_claim
 from dossier.verify.reasoning import derive, infer
@@ -58,7 +59,9 @@ class _Rechecker:
         self._by_text = {claim.original or claim.text: claim for claim in result.claims if not claim.failed}
         self._done: dict[Claim, Claim] = {}
         # An evidence table's sums and distances are code's own work, and no sentence to be parsed again.
-        self._computed = any(isinstance(block, Grid) and block.keys for block in result.body)
+        tables = [block for block in result.body if isinstance(block, Grid) and block.keys]
+        self._computed = bool(tables)
+        self._cells = {result.claims[i] for table in tables for row in table.rows for cell in row for i in cell.claims}
 
     def again(self, claim: Claim) -> Claim:
         if claim.verdict == "unresolved":  # no source can mend a marker that points nowhere
@@ -67,7 +70,10 @@ class _Rechecker:
             self._done[claim] = claim.model_copy(update={"verdict": "uncited", "reason": "it rests on itself"})
             text = claim.original or claim.text
             reasoned = claim.rests_on or claim.verdict in ("derived", "inferred")
-            new = self._reasoned(claim, text) if reasoned else self._stated(text, claim.evidence) or claim
+            if claim in self._cells and claim.evidence and not reasoned:
+                new = self._cell(claim)
+            else:
+                new = self._reasoned(claim, text) if reasoned else self._stated(text, claim.evidence) or claim
             if new is claim and claim.passed:
                 new = Claim(text=text, verdict="uncited", reason="it cites no source")
             kept = {"text": claim.text, "original": claim.original, "repair": claim.repair, "draft": claim.draft}
@@ -76,6 +82,21 @@ class _Rechecker:
                 kept |= {"verdict": finding.verdict, "reason": finding.reason}
             self._done[claim] = new.model_copy(update=kept)
         return self._done[claim]
+
+    def _cell(self, claim: Claim) -> Claim:
+        """A table's cell is no sentence: it holds while its passages are there, and have its words."""
+        evidence = []
+        for found in claim.evidence:
+            copy = self._lookup(found)
+            if isinstance(copy, NoCopy):
+                return Claim(text=claim.text, verdict=copy.verdict, reason=copy.reason, evidence=claim.evidence)
+            spans = _locate(found, copy.text)
+            if not spans or not cell_holds(claim.text, found.quote or ""):
+                cited = (Evidence(source=found.source),)
+                return Claim(text=claim.text, verdict="not_found", reason="its passage lacks it", evidence=cited)
+            place = {"sha256": copy.source.sha256, "start": spans[0][0], "end": spans[0][1]}
+            evidence.append(found.model_copy(update=place))
+        return claim.model_copy(update={"evidence": tuple(evidence)})
 
     def _stated(self, text: str, evidence: Sequence[Evidence]) -> Claim | None:
         """None for a claim that cites nothing."""
@@ -115,6 +136,8 @@ class _Rechecker:
             goal = self._job.goal
             finding = derive(text, _calculations(claim), claim.rests_on, goal) or infer(text, claim.rests_on, goal)
             update |= {"verdict": finding.verdict, "reason": finding.reason, "formula": finding.formula}
+        elif not formula_holds(text, claim.formula or ""):
+            update |= {"verdict": "conflict", "reason": "its formula gives another figure"}
         return claim.model_copy(update=update)
 
 

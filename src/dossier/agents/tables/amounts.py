@@ -12,6 +12,7 @@ from dossier.text.notation import notation, unit_sizes
 from dossier.text.words import fold
 
 CLAUSE_BREAK = re.compile(r"[;•·()]|[,.!?](?:\s|$)(?<!sq\. )(?<!approx\. )| (?:and|plus|but|with an?) | \+ | [–—] ")
+_SENTENCE_END = re.compile(r"(?<![Aa]vg)[.!?] (?=[A-Z])")
 _GLUED = re.compile(r"(?<![\d.,$€£])(?<![^\W\d_])\d+(?:\.\d)?(?=[a-z])")
 _RANGE = re.compile(r"\s*(?:[-–—~]|-? ?to|through)\s*")
 _LIST = re.compile(r"s?-?\s*(?:[-–—/&,]|,? ?(?:to|or|and|&))\s*")
@@ -61,7 +62,7 @@ class Amounts:
     """The figures of one line, which starts at `offset` of the source's text."""
 
     def __init__(self, line: str, source: Source, offset: int, lang: str, columns: Sequence[Column]) -> None:
-        self._line, self._source, self._offset, self._lang, self._columns = line, source, offset, lang, columns
+        self._line, self._source, self._offset, self._lang, self.columns = line, source, offset, lang, columns
         self._folded = fold(line)
         self.all = self._ranges(self._singles())
         # In "Seats 2 Doors 4", the word after a number is the next label.
@@ -72,7 +73,10 @@ class Amounts:
     def labelled(self, column: Column, heading: str = "") -> Reading | None:
         """The value, where the whole line is known to be this column's, as in a table's cell."""
         marks, heading = notation(self._lang), fold(heading)
-        unit = next((marks.units[hit[0]] for hit in phrases(tuple(marks.units)).finditer(heading) if hit[0] in marks.units), None)
+        unit = next(
+            (marks.units[hit[0]] for hit in phrases(tuple(marks.units)).finditer(heading) if hit[0] in marks.units),
+            None,
+        )
         currency = marks.currency.search(heading)
         found = self._counted(column)
         for amount in () if found else self.all:
@@ -94,9 +98,11 @@ class Amounts:
         for amount in self.all:
             if any(start < amount.end and amount.start < end for start, end in taken):
                 continue
-            cue = column.key if not (amount.unit or amount.currency) and self._follows_label(column, amount) else "avoid"
+            cue = (
+                column.key if not (amount.unit or amount.currency) and self._follows_label(column, amount) else "avoid"
+            )
             if self._is_of_kind(column, amount):
-                rivals = [other for other in self._columns if self._is_of_kind(other, amount)]
+                rivals = [other for other in self.columns if self._is_of_kind(other, amount)]
                 cue = self._nearest_cue(amount, column, rivals)
             if cue == column.key or (not cue and column.unlabelled):
                 per = amount.per or stated_period(self._folded[amount.end : self._clause(amount)[1]][:12], self._lang)
@@ -106,7 +112,7 @@ class Amounts:
 
     def is_ruled_out(self, column: Column, amount: Amount) -> bool:
         """The words beside it say that it is something else."""
-        rivals = [other for other in self._columns if self._is_of_kind(other, amount)]
+        rivals = [other for other in self.columns if self._is_of_kind(other, amount)]
         return self._nearest_cue(amount, column, rivals) not in ("", column.key)
 
     def _singles(self) -> list[Amount]:
@@ -173,7 +179,11 @@ class Amounts:
                 continue
             if not complete and (end := self._suffix_end(column, amount)):
                 amount, complete = replace(amount, end=end), True
-            if last and _LIST.fullmatch(self._folded, last.end, amount.start) and (last.high or last.value) < amount.value:
+            if (
+                last
+                and _LIST.fullmatch(self._folded, last.end, amount.start)
+                and (last.high or last.value) < amount.value
+            ):
                 amount = replace(last, end=amount.end, high=amount.high or amount.value)
             if complete:
                 found[amount.start] = amount
@@ -208,10 +218,15 @@ class Amounts:
 
     def _nearest_cue(self, amount: Amount, column: Column, rivals: Sequence[Column]) -> str:
         """The key of the column whose heading is nearest to the amount, or "avoid", or "" if nothing labels it."""
+        if phrases(column.avoid_anywhere).search(self._folded):
+            ends = [0, *(found.end() for found in _SENTENCE_END.finditer(self._line)), len(self._line)]
+            sentence = max(at for at in ends if at <= amount.start), min(at for at in ends if at >= amount.end)
+            if phrases(column.avoid_anywhere).search(self._folded, *sentence):
+                return "avoid"
         opening, closing = self._clause(amount)
         start = max([opening, *(a.end for a in self.all if a.currency and a.end <= amount.start)])
         end = min([closing, *(a.start for a in self.all if a.currency and a.start >= amount.end)])
-        periodic = bool(amount.per or stated_period(self._folded[start : closing][: end - start + 16], self._lang))
+        periodic = bool(amount.per or stated_period(self._folded[start:closing][: end - start + 16], self._lang))
         wordings = [(other.key, other.headings + other.periodic_headings * periodic) for other in rivals]
         hits = [
             (hit.start(), hit.end(), key)
@@ -219,7 +234,9 @@ class Amounts:
             for hit in phrases(words).finditer(self._folded, start, end)
             if not amount.start <= hit.start() < amount.end and not self._labels_next(hit.end(), amount, closing)
         ]
-        cues = [hit for hit in hits if not any(a <= hit[0] and hit[1] <= b and b - a > hit[1] - hit[0] for a, b, _ in hits)]
+        cues = [
+            hit for hit in hits if not any(a <= hit[0] and hit[1] <= b and b - a > hit[1] - hit[0] for a, b, _ in hits)
+        ]
         if not cues:
             return ""
         nearest = min(cues, key=lambda cue: max(amount.start - cue[1], cue[0] - amount.end))

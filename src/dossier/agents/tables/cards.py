@@ -1,7 +1,7 @@
 """Things from running text: cards of short lines, and prose. Where it is unclear whose a value is, it is left out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -40,6 +40,23 @@ def read_section(finder: Finder, section: Section) -> list[Item]:
     if items:
         _attach(finder, section, items)
     return items
+
+
+def loose_sentences(finder: Finder, section: Section, things: Sequence[Item]) -> Iterator[Item]:
+    """Each sentence with one measure that no thing has taken, and what it and the next ones say of the same."""
+    measure = finder.table.measure
+    taken = [reading for thing in things for reading in thing.found.get(measure, ())]
+    for line in section.lines:
+        item = None
+        for start, end in sentence_spans(finder.text[line.start : line.end]) if measure in line.found else ():
+            start, end = line.start + start, line.start + end
+            found = {key: _between(readings, start, end) for key, readings in line.found.items()}
+            if len(found[measure]) == 1 and found[measure][0] not in taken:
+                yield (item := Item(finder.source, f"text {start}", (start, end), {measure: found[measure]}))
+            elif found[measure] or not _REFERS_BACK.match(finder.text, start):
+                item = None
+            if item:
+                item.fill(_plain(finder, found))
 
 
 def _named(finder: Finder, section: Section) -> list[Item]:
@@ -95,7 +112,10 @@ def _alternating(finder: Finder, anchors: list[Reading], measures: list[Reading]
     for anchor, measure, span in zip(anchors, measures, pairwise([*cuts, sentence[1]]), strict=True):
         # In "large ones sell fast, and prices start at $90", the price is of the smallest.
         turns = _NEW_SUBJECT.finditer(folded, anchor.end - sentence[0], measure.start - sentence[0])
-        if not (measure.is_open and any((hit := headings.match(folded, turn.end())) and hit[0].endswith("s") for turn in turns)):
+        if not (
+            measure.is_open
+            and any((hit := headings.match(folded, turn.end())) and hit[0].endswith("s") for turn in turns)
+        ):
             pairs.append(_Pair(anchor, measure, span))
     return pairs
 
@@ -139,7 +159,11 @@ def _under_heading(
     """Several measures under one anchor are several things only if each has a name."""
     name = finder.table.name_key
     names = [(line, line.found[name][0]) for line in lines if name in line.found]
-    own = [_Pair(anchor, found, _cover([line])) for line, found in measures if name in line.found and len(line.found[finder.table.measure]) == 1]
+    own = [
+        _Pair(anchor, found, _cover([line]))
+        for line, found in measures
+        if name in line.found and len(line.found[finder.table.measure]) == 1
+    ]
     return own or [_Pair(anchor, pair.measure, pair.span) for pair in _in_turn(lines, names, measures)]
 
 
@@ -191,10 +215,16 @@ def _attach(finder: Finder, section: Section, items: Sequence[Item]) -> None:
         before = [reading for reading in free if reading.start < items[0].span[0]]
         after = [reading for reading in free if reading.start >= items[-1].span[1]]
         if len(items) == 1:
-            short = [r for r in free if any(not line.prose and line.start <= r.start < line.end for line in section.lines)]
+            short = [
+                r for r in free if any(not line.prose and line.start <= r.start < line.end for line in section.lines)
+            ]
             owned[0] = owned[0] or ([] if column.shared else short or free)
         elif bool(before) != bool(after) and (not column.shared or len(before + after) < len(free)):
-            edges = [0, *(item.span[0] for item in items)] if before else [*(item.span[1] for item in items), len(finder.text)]
+            edges = (
+                [0, *(item.span[0] for item in items)]
+                if before
+                else [*(item.span[1] for item in items), len(finder.text)]
+            )
             owned = [own or _between(free, *edge) for own, edge in zip(owned, pairwise(edges), strict=True)]
         for item, own in zip(items, owned, strict=True):
             if column.adds or len(distinct(own)) == 1 or column.key == table.name_key:
@@ -211,7 +241,10 @@ def _surest(readings: list[Reading]) -> list[Reading]:
     """An amount that is called by its name outranks a bare one."""
     stated = [reading for reading in readings if reading.value is not None]
     declined = [reading for reading in readings if reading.value is None]
-    return sorted([*(r for r in stated if not r.bare), *declined] if any(not r.bare for r in stated) else readings, key=lambda r: r.start)
+    return sorted(
+        [*(r for r in stated if not r.bare), *declined] if any(not r.bare for r in stated) else readings,
+        key=lambda r: r.start,
+    )
 
 
 def _between(readings: Sequence[Reading], start: int, end: int) -> list[Reading]:

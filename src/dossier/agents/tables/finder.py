@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dossier.agents.tables.amounts import CLAUSE_BREAK, Amounts, plausible
-from dossier.agents.tables.items import Found, Reading, Span, distinct, phrases, tokens
+from dossier.agents.tables.items import Found, Reading, Span, avoided, distinct, phrases, tokens
 from dossier.core.recipe import Column, EvidenceTable
 from dossier.core.records import Document, Source
 from dossier.core.results import Value
@@ -58,7 +58,11 @@ class Finder:
         if column.type == "flag" and (_YES.fullmatch(folded) or _NO.fullmatch(folded)):
             answer = bool(_YES.fullmatch(folded))
             # A yes to a wider question does not settle a narrower one, though a no does.
-            wider = answer and column.show == "asked" and not phrases(column.wanted or column.headings).search(fold(heading))
+            wider = (
+                answer
+                and column.show == "asked"
+                and not phrases(column.wanted or column.headings).search(fold(heading))
+            )
             return None if wider else self.reading(answer, start, whole)
         if _EMPTY.fullmatch(folded):
             return None
@@ -79,7 +83,7 @@ class Finder:
             words = phrases(column.headings + column.periodic_headings * ("month" in folded))
             if words.fullmatch(bare) or words.fullmatch(folded):
                 scored.append(((2, 0), column))
-            elif column.numeric and len(bare) < 50 and not phrases(column.avoid).search(folded):
+            elif column.numeric and len(bare) < 50 and not avoided(column).search(folded):
                 scored += [((1, len(hit[0])), column) for hit in words.finditer(folded)]
         best = max((score for score, _ in scored), default=None)
         return list({column.key: column for score, column in scored if score == best}.values())
@@ -110,7 +114,9 @@ class Finder:
         """The first part of a heading or title that is a name, and not a label or a description."""
         for part in re.finditer(r"(?:(?! [|¦•·–—-] |: | \().)+", self.text[start:end]):
             words = part[0].strip(" |¦•·–—-:#(")
-            words = re.sub(r"(?i)^(?:welcome to|.*\b(?:plans?|pricing|policy|availability|amenities|living) at) ", "", words)
+            words = re.sub(
+                r"(?i)^(?:welcome to|.*\b(?:plans?|pricing|policy|availability|amenities|living) at) ", "", words
+            )
             at = start + part.start() + part[0].find(words)
             for candidate in dict.fromkeys([words, self._before_generic(words)]):
                 if self._is_name(candidate, at):
@@ -177,7 +183,10 @@ class Finder:
                 continue
             denied = _DENIED_BEFORE.search(folded, start, hit.start()) or _DENIED_AFTER.match(folded, hit.end())
             end = min(end, len(self.text) - offset)
-            span = (start + len(folded[start:end]) - len(folded[start:end].lstrip(" |#-")), len(folded[:end].rstrip(" |")))
+            span = (
+                start + len(folded[start:end]) - len(folded[start:end].lstrip(" |#-")),
+                len(folded[:end].rstrip(" |")),
+            )
             if hit in denials or not any(no.start() < hit.end() and hit.start() < no.end() for no in denials):
                 found.append(self.reading(hit not in denials and not denied, offset, span))
         for label in () if found else phrases(column.headings).finditer(folded):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from dossier.agents.tables.finder import Finder
-from dossier.agents.tables.items import Found, Item, Span, distinct, phrases
+from dossier.agents.tables.items import Found, Item, Span, avoided, distinct, phrases
 from dossier.core.records import Table
 from dossier.text.words import fold
 
@@ -52,7 +52,7 @@ def _items(finder: Finder, table: Table, lines: Sequence[Sequence[Span]], *, tur
     above: Found = {}
     if table.caption and (at := text.rfind(table.caption, 0, lines[0][0][0])) >= 0:
         above = finder.mentions(at, at + len(table.caption))
-        if recipe.measure and phrases(recipe.column(recipe.measure).avoid).search(fold(table.caption)):
+        if recipe.measure and avoided(recipe.column(recipe.measure)).search(fold(table.caption)):
             return []
 
     items = []
@@ -72,6 +72,7 @@ def _items(finder: Finder, table: Table, lines: Sequence[Sequence[Span]], *, tur
         for at in order:
             item.fill(_unlabelled(finder, headings[at], line[at]))
         item.fill({key: found for key, found in above.items() if key == recipe.anchor and len(distinct(found)) == 1})
+        item.context, item.doubtful = " | ".join(headings), _doubtful(finder, headings, line)
         if any(not recipe.column(key).shared and key != recipe.name_key for key in item.found):
             items.append(item)
     return items
@@ -85,10 +86,21 @@ def _unlabelled(finder: Finder, heading: str, cell: Span) -> Found:
         key: readings
         for key, readings in found.items()
         if len(distinct(readings)) == 1
-        and not phrases((column := finder.table.column(key)).avoid).search(folded)
+        and not avoided(column := finder.table.column(key)).search(folded)
         and not (column.type == "money" and heading and readings[0].bare)
         and not (key == finder.table.measure and finder.columns_under(heading))
     }
+
+
+def _doubtful(finder: Finder, headings: Sequence[str], line: Sequence[Span]) -> Found:
+    """Values of the right kind under headings that the recipe does not know, for columns that no heading names."""
+    named = {column.key for heading in headings for column in finder.columns_under(heading)}
+    found: Found = {}
+    for column in finder.columns:
+        for heading, cell in zip(headings, line, strict=True) if column.unlabelled and column.key not in named else ():
+            if not finder.columns_under(heading) and not avoided(column).search(fold(heading)):
+                found.setdefault(column.key, []).extend(finder.mentions(*cell).get(column.key, ()))
+    return {key: [reading for reading in readings if reading.value is not None] for key, readings in found.items()}
 
 
 def _preference(finder: Finder, heading: str) -> int:

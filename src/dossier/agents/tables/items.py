@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from dossier.core.recipe import Column
 from dossier.core.records import Source
 from dossier.core.results import Value
 from dossier.text.words import fold
@@ -26,6 +27,7 @@ class Reading:
     currency: str | None = None
     bare: bool = False  # nothing beside it says what it is
     weak: bool = False  # gives way to any other reading
+    by_model: bool = False  # code alone would not have taken it
 
     @property
     def meaning(self) -> tuple[object, ...]:
@@ -49,6 +51,8 @@ class Item:
     span: Span
     found: Found = field(default_factory=dict)
     weak: bool = False  # adds to a row, and makes none alone
+    doubtful: Found = field(default_factory=dict)  # what a column might be, for the model to say
+    context: str = ""  # the headings over its table
 
     def first(self, key: str) -> Reading | None:
         return next((reading for reading in self.found.get(key, ()) if reading.value is not None), None)
@@ -77,6 +81,11 @@ def phrases(words: tuple[str, ...]) -> re.Pattern[str]:
     longest_first = sorted(filter(str.strip, words), key=len, reverse=True)
     spelled = (r"[\s-]+".join(map(re.escape, re.split(r"[\s-]+", fold(word).strip()))) for word in longest_first)
     return re.compile(rf"(?<![^\W\d])(?:{'|'.join(spelled) or '(?!)'})(?:\(s\)|s)?(?![^\W\d])")
+
+
+def avoided(column: Column) -> re.Pattern[str]:
+    """Finds the words in a label that say it is not this column's."""
+    return phrases(column.avoid + column.avoid_anywhere)
 
 
 def same_address(one: str, other: str) -> bool:

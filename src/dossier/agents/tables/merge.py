@@ -8,7 +8,7 @@ from math import isclose
 from dossier.agents.tables.items import Item, Reading, same_address, tokens
 from dossier.core.recipe import EvidenceTable
 
-_ALIKE = 0.01  # a size that was converted from another unit
+ALIKE = 0.01  # a size that was converted from another unit
 
 
 @dataclass
@@ -64,7 +64,12 @@ def name_of(table: EvidenceTable, item: Item) -> frozenset[str]:
 
 def same_group(table: EvidenceTable, one: Item, other: Item) -> bool | None:
     """None where neither their addresses nor their names can tell."""
-    if (a := one.first(table.address)) and (b := other.first(table.address)) and a.words[0].isdigit() and b.words[0].isdigit():
+    if (
+        (a := one.first(table.address))
+        and (b := other.first(table.address))
+        and a.words[0].isdigit()
+        and b.words[0].isdigit()
+    ):
         return same_address(a.words, b.words)
     if (a := one.first(table.group)) and (b := other.first(table.group)):
         return _words(a.words, table.filler) == _words(b.words, table.filler)
@@ -109,7 +114,9 @@ def _equal(one: Item, other: Item, key: str) -> bool:
     if a is None or b is None:
         return False
     if isinstance(a.value, float) or isinstance(b.value, float):
-        return a.value == b.value or (not a.currency and isclose(float(a.value or 0), float(b.value or 0), rel_tol=_ALIKE))
+        return a.value == b.value or (
+            not a.currency and isclose(float(a.value or 0), float(b.value or 0), rel_tol=ALIKE)
+        )
     return a.meaning == b.meaning if isinstance(a.value, str) else a.value == b.value
 
 

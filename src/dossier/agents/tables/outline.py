@@ -85,7 +85,11 @@ def outline(finder: Finder, document: Document, taken: Collection[int]) -> Secti
 def _joined(finder: Finder, spans: list[Span]) -> Iterator[tuple[int, int, int | None]]:
     """A label on a line of its own joins its value, which comes after it, or before it if that is a bare number."""
     text, at = finder.text, 0
-    others = phrases(tuple(word for column in finder.columns if column.type == "money" for word in column.avoid))
+    others = phrases(
+        tuple(
+            word for column in finder.columns if column.type == "money" for word in column.avoid + column.avoid_anywhere
+        )
+    )
 
     def is_label(span: Span) -> bool:
         words = text[slice(*span)]

@@ -1,16 +1,18 @@
 """All the things on one page, each with its name, its group, and what the page says of the whole group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from dossier.agents.tables.cards import read_section
+from dossier.agents.tables.cards import loose_sentences, read_section
 from dossier.agents.tables.finder import Finder
 from dossier.agents.tables.grids import read_table
-from dossier.agents.tables.items import Item, Reading, distinct, same_address
+from dossier.agents.tables.items import Item, Reading, distinct, phrases, same_address
+from dossier.agents.tables.merge import Row, merge
 from dossier.agents.tables.outline import Section, outline
 from dossier.agents.tables.structured import PageData
 from dossier.core.recipe import Column, EvidenceTable
 from dossier.core.records import Document, Source
+from dossier.text.words import fold
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Sheet:
     items: list[Item]
     groups: list[Item]
     title: str
+    loose: list[Item] = field(default_factory=list)  # sentences with a measure, which are things if they name one
 
     def complete(self, item: Item) -> None:
         """Gives an item its group, and the shared values of the sections around it."""
@@ -51,12 +54,20 @@ class Sheet:
     def _stated(self, section: Section, column: Column, item: Item) -> list[Reading]:
         """The one value that a section gives, apart from what it says of other things."""
         table = self.finder.table
-        busy = {outer for other in self.items if other.part.startswith(("text", "table")) for outer in self._lineage(other)}
+        busy = {
+            outer for other in self.items if other.part.startswith(("text", "table")) for outer in self._lineage(other)
+        }
         parts = [section, *(inner for child in section.children if child not in busy for inner in child.walk())]
         if section is self.page:  # data belongs to no section, and a title holds the whole page
-            parts = list(self.page.walk()) if len(self._titles()) == 1 and not busy - {self.page, *self._titles()} else parts
+            parts = (
+                list(self.page.walk())
+                if len(self._titles()) == 1 and not busy - {self.page, *self._titles()}
+                else parts
+            )
         owned = [other for other in self.items if other.part.startswith("text") and other is not item]
-        addresses = _addresses([*(r for part in parts for r in part.readings(table.address)), *item.found.get(table.address, ())])
+        addresses = _addresses(
+            [*(r for part in parts for r in part.readings(table.address)), *item.found.get(table.address, ())]
+        )
         if len(addresses) > 1:
             parts = [part for part in parts if not part.readings(table.address)]
         found = [
@@ -83,7 +94,11 @@ class Sheet:
             within = [reading for inner in section.walk() for reading in inner.readings(table.address)]
             if section.name and section.level and len(_addresses(within + own * (section.level == 1))) < 2:
                 if section.level == 1 or within or not (titled := self._titled()):
-                    return section.name if section.level == 1 or within or section.children or self._holds_several(section) else None
+                    return (
+                        section.name
+                        if section.level == 1 or within or section.children or self._holds_several(section)
+                        else None
+                    )
                 return titled
         everywhere = [reading for section in self.page.walk() for reading in section.readings(table.address)]
         return self._titled() if len(_addresses(everywhere + own)) < 2 else None
@@ -111,6 +126,9 @@ def read_page(table: EvidenceTable, source: Source, document: Document) -> Sheet
         if table.anchor and len(distinct(found := page.at(item.span[0]).headed(table.anchor))) == 1:
             item.fill({table.anchor: found[:1]})
     in_text = [item for section in page.walk() for item in read_section(finder, section)]
+    in_tables, in_text = (
+        [i for i in items if not _is_voided(finder, page.at(i.span[0]))] for items in (in_tables, in_text)
+    )
     stated = [item for item in (*data.things, *in_tables) if not item.weak]
     if not stated and not in_text:
         in_text = _whole_page(finder, page)
@@ -128,11 +146,25 @@ def read_page(table: EvidenceTable, source: Source, document: Document) -> Sheet
     things = [item for item in sheet.items if not item.weak]
     if len(things) == 1 and not table.anchor:
         _fill_from_page(finder, page, things[0])
+    if not table.anchor and not stated:
+        sheet.loose = [item for section in page.walk() for item in loose_sentences(finder, section, sheet.items)]
     if table.group and not things:
         whole = Item(source, "page", (0, 0))
         sheet.complete(whole)
         sheet.groups = [whole] if len(groups) < 2 else groups
     return sheet
+
+
+def rows_in(table: EvidenceTable, sheets: Sequence[Sheet]) -> list[Row]:
+    return merge(table, [i for sheet in sheets for i in sheet.items], [g for sheet in sheets for g in sheet.groups])
+
+
+def _is_voided(finder: Finder, section: Section) -> bool:
+    """Its heading says that the figures under it are no thing's own."""
+    if not (section.level and finder.table.measure):
+        return False
+    heading = finder.text[section.lines[0].start : section.lines[0].end]
+    return bool(phrases(finder.table.column(finder.table.measure).avoid_anywhere).search(fold(heading)))
 
 
 def _whole_page(finder: Finder, page: Section) -> list[Item]:

@@ -155,7 +155,11 @@ class PageData:
         if (name := item.first(table.name_key)) and not is_group:
             said = finder.mentions(name.start, name.end)
             item.fill({k: v for k, v in said.items() if table.column(k).type == "number" and len(distinct(v)) == 1})
-            if table.measure and "Offer" in node.types and phrases(table.column(table.measure).avoid).search(fold(name.words)):
+            if (
+                table.measure
+                and "Offer" in node.types
+                and phrases(table.column(table.measure).avoid).search(fold(name.words))
+            ):
                 item.found.pop(table.measure, None)
         anchor = item.first(table.anchor)
         # Without any list of types, a recipe takes whatever has its measure.
@@ -212,12 +216,14 @@ class PageData:
             if value is None or not plausible(column, value):
                 return None
             stated = node.get("priceCurrency") or node.get("currency")
-            currency = stated.upper() if isinstance(stated, str) and re.fullmatch("[A-Za-z]{3}", stated) else low.currency
+            currency = (
+                stated.upper() if isinstance(stated, str) and re.fullmatch("[A-Za-z]{3}", stated) else low.currency
+            )
             words = f"{low.words}–{high.words}" if high and top and not low.high else low.words
             return replace(
                 low,
-                value=value,
-                words=f"{words} {unit}" if unit and column.unit else words,
+                value=int(value) if float(value).is_integer() else value,
+                words=words,
                 start=min(low.start, (high or low).start),
                 end=max(low.end, (high or low).end),
                 high=top and converted(top, unit if column.unit else None, column.unit),
@@ -246,7 +252,9 @@ class PageData:
         if value is None:
             return flags
         if fold(finder.text[slice(*value)]) in ("false", "no"):
-            flags = {key: [replace(found[0], value=False, end=value[1])] for key, found in flags.items() if found[0].value}
+            flags = {
+                key: [replace(found[0], value=False, end=value[1])] for key, found in flags.items() if found[0].value
+            }
         label = f"{finder.text[slice(*named)]} ({unit})" if (unit := self._unit(node)) else finder.text[slice(*named)]
         return flags | finder.labelled(label, *value)
 
