@@ -60,7 +60,10 @@ def _inherit(run: Run, parent: SavedRun) -> str:
     for source in result.sources:
         if document := folder.document(source.sha256):
             run.pool.given.append(run.pool.keep(source, document))
-    run.root.private = any(event.private for event in parent.events)
+    run.root.private = not run.has_files and any(source.private for source in run.pool.given)
+    if any(event.private for event in parent.events):
+        # Its answer may draw on the user's files, and a planner that saw it could send nothing to the web.
+        return "" if result.job.workflow == "audit" else f"This follows up an earlier goal: {result.job.goal}"
     answer = " ".join(result.claims[index].text for index in result.placed())
     return f"This follows up an earlier goal: {result.job.goal}\nIts answer began: {answer[:600]}"
 
@@ -70,7 +73,10 @@ async def _refresh(run: Run, parent: SavedRun) -> Outcome:
     cited = {found.source for index in earlier.placed() for found in earlier.claims[index].evidence}
     raw = {event.source.source for event in parent.events if isinstance(event, Fetched) and event.raw and event.source}
     fresh = await refresh.read_again(run, [source for source in earlier.sources if source.source in cited], raw)
+    for event in parent.events:
+        if isinstance(event, Fetched) and event.rendered and event.source and event.address in fresh:
+            fresh[event.address] = await run.pool.fetch(run.root, event.address, given=True, rendered=True)
     outcome = refresh.compare(run, parent, fresh)
     if evidence_table(earlier) and (table := load_recipe(earlier.job.workflow, run.settings.config_dir).table):
-        outcome = refresh_table(run, table, earlier, outcome)
+        outcome = refresh_table(run, table, earlier, fresh, outcome)
     return refresh.summarise(run, outcome)

@@ -86,6 +86,7 @@ class Fetched(Entry):
     type: Literal["fetched"] = "fetched"
     address: str
     raw: bool = False
+    rendered: bool = False  # read again in the browser, for what its scripts add
     source: Source | None = None
     unread: Unread | None = None
     seconds: float = 0

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from dossier.core.errors import SourceError
-from dossier.core.events import Fetched, Searched
+from dossier.core.events import Fetched, Notice, Searched
 from dossier.core.records import Document, Hit, Passage, Source, Unread
 from dossier.journal.journal import Journal
 from dossier.net.urls import canonical
@@ -41,22 +41,29 @@ class Pool:
 
     async def search(self, scope: Scope, query: str, lang: str = "en") -> Searched:
         async def ask() -> Searched:
+            others: list[str] = []
             try:
-                found = await self._web.search(query, lang)
+                found = await self._web.search(query, lang, others)
             except SourceError as error:
-                return Searched(query=query, unread=_unread(f"search: {query}", error))
-            return Searched(query=query, provider=found.provider, hits=found.hits)
+                return Searched(query=query, also_sent=tuple(others), unread=_unread(f"search: {query}", error))
+            for failure in found.passed_over:
+                text = f"{failure} Searched with {found.provider} instead."
+                if not any(isinstance(event, Notice) and event.text == text for event in self._journal.events):
+                    self._journal.append(Notice(text=text, warning=True))
+            return Searched(query=query, also_sent=tuple(others), provider=found.provider, hits=found.hits)
 
         return await self._once(scope, _search_key(query), ask)
 
-    async def fetch(self, scope: Scope, url: str, *, raw: bool = False, given: bool = False) -> Source | Unread:
+    async def fetch(
+        self, scope: Scope, url: str, *, raw: bool = False, given: bool = False, rendered: bool = False
+    ) -> Source | Unread:
         """For an address that a model wrote, ask `known_address` first."""
 
         async def get() -> Fetched:
             try:
-                page = await self._web.fetch(url, raw=raw, given=given)
+                page = await self._web.fetch(url, raw=raw, given=given, rendered=rendered)
             except SourceError as error:
-                return Fetched(address=url, raw=raw, unread=_unread(url, error))
+                return Fetched(address=url, raw=raw, rendered=rendered, unread=_unread(url, error))
             document = page.document
             source = Source(
                 source=page.address,
@@ -66,9 +73,9 @@ class Pool:
                 published=document.published,
                 page_starts=document.page_starts,
             )
-            return Fetched(address=url, raw=raw, source=source)
+            return Fetched(address=url, raw=raw, rendered=rendered, source=source)
 
-        event = await self._once(scope, _fetch_key(url, raw), get)
+        event = await self._once(scope, _fetch_key(url, raw, rendered), get)
         outcome = event.source or event.unread
         assert outcome is not None
         return outcome
@@ -161,15 +168,15 @@ class Pool:
             if source.kind != "page":
                 return
             self.allow([source.source, *(link.url for link in document.links)])
-        self._done[_fetch_key(event.address, event.raw)] = event
+        self._done[_fetch_key(event.address, event.raw, event.rendered)] = event
 
 
 def _search_key(query: str) -> str:
     return "search " + " ".join(query.casefold().split())
 
 
-def _fetch_key(url: str, raw: bool) -> str:
-    return f"{'raw' if raw else 'page'} {canonical(url)}"
+def _fetch_key(url: str, raw: bool, rendered: bool) -> str:
+    return f"{'raw' if raw else 'rendered' if rendered else 'page'} {canonical(url)}"
 
 
 def _unread(what: str, error: SourceError) -> Unread:

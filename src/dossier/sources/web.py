@@ -1,5 +1,6 @@
 """The web as a run sees it: search, and pages read under the run's policy."""
 
+import re
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
@@ -62,14 +63,18 @@ class Web:
         self._browser = Browser(settings.chromium, guard)
         self._listed: dict[str, Listing] = {}
 
-    async def search(self, query: str, lang: str = "en") -> Found:
-        found = await self._search(query, lang)
+    async def search(self, query: str, lang: str = "en", also_sent: list[str] | None = None) -> Found:
+        """Any other query that a provider sends is added to `also_sent`, even if the search then fails."""
+        found = await self._search(query, lang, [] if also_sent is None else also_sent)
         self._listed |= {urls.canonical(entry.hit.url): entry for entry in found.listings}
         hits = tuple(entry.hit for entry in found.listings)
         return Found(provider=found.provider, hits=hits, passed_over=found.passed_over)
 
-    async def fetch(self, url: str, *, raw: bool = False, given: bool = False) -> Page:
-        """`raw` keeps JSON, CSV and text as they are. A page that the user has `given` is exempt from the policy."""
+    async def fetch(self, url: str, *, raw: bool = False, given: bool = False, rendered: bool = False) -> Page:
+        """`raw` keeps JSON, CSV and text as they are. A page that the user has `given` is exempt from the policy.
+
+        `rendered` runs a page's scripts even where it has text without them.
+        """
         url = url.strip()
         require_web_address(url)
 
@@ -81,8 +86,8 @@ class Web:
 
         check(url)
         listed = self._listed.get(urls.canonical(url))
-        page = await self._delivered(listed) if listed and not raw else None
-        page = page or await self._read(url, check, raw)
+        page = await self._delivered(listed) if listed and not (raw or rendered) else None
+        page = page or await self._read(url, check, raw, rendered)
         if not given:
             self.policy.check_date(page.document.published)
         return page
@@ -99,16 +104,18 @@ class Web:
         hit = listed.hit
         try:
             document = await self._reader.parse(
-                listed.page.encode(), name="page.md", media_type="text/markdown; charset=utf-8"
+                listed.page.encode(), name=hit.url, media_type="text/markdown; charset=utf-8"
             )
         except SourceError:
             return None
         known = {"title": hit.title or document.title, "published": hit.published or document.published}
         return Page(address=hit.url, document=document.model_copy(update=known))
 
-    async def _read(self, url: str, check: Callable[[str], None], raw: bool) -> Page:
+    async def _read(self, url: str, check: Callable[[str], None], raw: bool, rendered: bool) -> Page:
         answer = await self._pages.get(url, check)
         try:
+            if rendered and answer.ok and re.search(rb"(?i)<script(?![^>]*ld\+json)", answer.body):
+                raise SourceError("needs_browser", "Scripts may add to the page.")
             return await self._parse(answer, raw)
         except SourceError as error:
             if error.failure not in ("needs_browser", "challenge"):

@@ -16,7 +16,7 @@ _SENTENCE_END = re.compile(r"(?<![Aa]vg)[.!?] (?=[A-Z])")
 _GLUED = re.compile(r"(?<![\d.,$€£])(?<![^\W\d_])\d+(?:\.\d)?(?=[a-z])")
 _RANGE = re.compile(r"\s*(?:[-–—~]|-? ?to|through)\s*")
 _LIST = re.compile(r"s?-?\s*(?:[-–—/&,]|,? ?(?:to|or|and|&))\s*")
-_FROM = re.compile(r"\b(?:from|start(?:s|ing)?(?: at| from)?|begin(?:s|ning)? at|as low as)(?: just| only)?:?\s*$")
+FROM = re.compile(r"\b(?:from|start(?:s|ing)?(?: at| from)?|begin(?:s|ning)? at|as low as)(?: just| only)?:?\s*$")
 _BETWEEN = re.compile(r"\bbetween\s*$")
 _STATED_PERIOD = re.compile(r"(?:/ ?|\b(?:per|a|each|every) )([a-z]+)")
 _NEXT_TO = re.compile(r"[\s:|=]*")
@@ -64,6 +64,7 @@ class Amounts:
     def __init__(self, line: str, source: Source, offset: int, lang: str, columns: Sequence[Column]) -> None:
         self._line, self._source, self._offset, self._lang, self.columns = line, source, offset, lang, columns
         self._folded = fold(line)
+        self._sentence_ends = [0, *(found.end() for found in _SENTENCE_END.finditer(line)), len(line)]
         self.all = self._ranges(self._singles())
         # In "Seats 2 Doors 4", the word after a number is the next label.
         labels = phrases(tuple(heading for column in columns if column.suffixes for heading in column.headings))
@@ -87,6 +88,7 @@ class Amounts:
                     unit=amount.unit or (unit if column.unit else None),
                     currency=amount.currency or (marks.currencies[currency[1]] if currency else None),
                     per=amount.per or stated_period(f"{self._folded} {heading}", self._lang),
+                    bound=amount.bound or ("from" if FROM.search(heading) and not amount.high else None),
                 )
                 found += filter(None, [self.reading(column, amount)])
         return found[0] if len(distinct(found)) == 1 else None
@@ -106,14 +108,11 @@ class Amounts:
                 cue = self._nearest_cue(amount, column, rivals)
             if cue == column.key or (not cue and column.unlabelled):
                 per = amount.per or stated_period(self._folded[amount.end : self._clause(amount)[1]][:12], self._lang)
-                if reading := self.reading(column, replace(amount, per=per)):
-                    found.append(replace(reading, bare=not (cue or per or amount.unit)))
+                bare = not (cue or per or amount.unit)
+                reading = self.reading(column, replace(amount, per=per))
+                if reading and not (bare and self._is_introduced_as_other(column, amount)):
+                    found.append(replace(reading, bare=bare))
         return sorted(found, key=lambda reading: reading.start)
-
-    def is_ruled_out(self, column: Column, amount: Amount) -> bool:
-        """The words beside it say that it is something else."""
-        rivals = [other for other in self.columns if self._is_of_kind(other, amount)]
-        return self._nearest_cue(amount, column, rivals) not in ("", column.key)
 
     def _singles(self) -> list[Amount]:
         found = []
@@ -147,7 +146,7 @@ class Amounts:
                 low = found.pop()
                 currency, unit = low.currency or amount.currency, low.unit or amount.unit
                 amount = Amount(low.start, amount.end, low.value, amount.value, unit, currency, amount.per or low.per)
-            elif opening := _FROM.search(self._folded, max(0, amount.start - 24), amount.start):
+            elif opening := FROM.search(self._folded, max(0, amount.start - 24), amount.start):
                 amount = replace(amount, start=opening.start(), bound="from") if amount.currency else amount
             found.append(amount)
         return [replace(amount, bound=None) if amount.high else amount for amount in found]
@@ -197,7 +196,8 @@ class Amounts:
 
     def _is_of_kind(self, column: Column, amount: Amount) -> bool:
         if column.type == "money":
-            return bool(amount.currency) and plausible(column, amount.value)
+            periodic = column.unlabelled and column.per and amount.per == column.per and not amount.unit
+            return bool(amount.currency or periodic) and plausible(column, amount.value)
         return bool(column.unit and amount.unit) and converted(amount.value, amount.unit, column.unit) is not None
 
     def _follows_label(self, column: Column, amount: Amount) -> bool:
@@ -207,6 +207,17 @@ class Amounts:
                 alone = label.start() == 0 and amount.end == len(self._folded)
                 return ":" in gap or alone or (self._labels_lead and bool(column.suffixes or column.unit))
         return False
+
+    def _sentence(self, amount: Amount) -> tuple[int, int]:
+        ends = self._sentence_ends
+        return max(at for at in ends if at <= amount.start), min(at for at in ends if at >= amount.end)
+
+    def _is_introduced_as_other(self, column: Column, amount: Amount) -> bool:
+        """As in "The deposit, due at signing, is $90", where the label is a clause or more away."""
+        start = max([self._sentence(amount)[0], *(a.end for a in self.all if a.currency and a.end <= amount.start)])
+        first = start == self._sentence(amount)[0]
+        hits = phrases(column.avoid).finditer(self._folded, start, amount.start)
+        return first and any(not self._folded.endswith("no ", 0, hit.start()) for hit in hits)
 
     def _clause(self, amount: Amount) -> tuple[int, int]:
         breaks = [found.span() for found in CLAUSE_BREAK.finditer(self._folded)]
@@ -218,11 +229,8 @@ class Amounts:
 
     def _nearest_cue(self, amount: Amount, column: Column, rivals: Sequence[Column]) -> str:
         """The key of the column whose heading is nearest to the amount, or "avoid", or "" if nothing labels it."""
-        if phrases(column.avoid_anywhere).search(self._folded):
-            ends = [0, *(found.end() for found in _SENTENCE_END.finditer(self._line)), len(self._line)]
-            sentence = max(at for at in ends if at <= amount.start), min(at for at in ends if at >= amount.end)
-            if phrases(column.avoid_anywhere).search(self._folded, *sentence):
-                return "avoid"
+        if phrases(column.avoid_anywhere).search(self._folded, *self._sentence(amount)):
+            return "avoid"
         opening, closing = self._clause(amount)
         start = max([opening, *(a.end for a in self.all if a.currency and a.end <= amount.start)])
         end = min([closing, *(a.start for a in self.all if a.currency and a.start >= amount.end)])

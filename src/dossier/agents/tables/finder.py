@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from dossier.agents.tables.amounts import CLAUSE_BREAK, Amounts, plausible
+from dossier.agents.tables.amounts import CLAUSE_BREAK, FROM, Amounts, plausible
 from dossier.agents.tables.items import Found, Reading, Span, avoided, distinct, phrases, tokens
 from dossier.core.recipe import Column, EvidenceTable
 from dossier.core.records import Document, Source
@@ -13,13 +13,17 @@ from dossier.text.languages import detect_language
 from dossier.text.words import fold
 
 _STRUCK_OUT = re.compile(r"~~.*?~~")
-_DECLINES = re.compile(r"\b(?:(?:call|contact|ask|inquire|enquire)(?: us)? for \w+|(?:price|pricing) (?:on|upon) \w+)")
+_DECLINES = re.compile(
+    r"\b(?:(?:call|contact|ask|inquire|enquire)(?: us)? for \w+|(?:on|upon) (?:request|application)|please call|tb[ad]\b)"
+)
 _EMPTY = re.compile(r"\W*|n/?a|tb[ad]|unknown|not (?:listed|stated|specified)|(?:call|ask|contact)\b.*")
 _YES = re.compile(r"(?:yes|true|y|allowed|included|ok|okay|welcome|[✓✔✅])\W*")
 _NO = re.compile(r"(?:no|false|n|none|not \w+|[✗✘❌])\W*")
 _DENIED_BEFORE = re.compile(r"(?:\b(?:no|not|non|without|never|lacks?)|n't)\b[\s-]*(?:[\w-]+ ){0,3}$")
 _DENIED_AFTER = re.compile(r"\w*(?: (?:is|are))?[\s:|]*(?:not\b|n't|no\b|none\b|false\b|unavailable|closed)")
 _ELSEWHERE = re.compile(r"\b(?:nearby|near|close to|walk to|steps from|coming soon|select)\b")
+_LIMITS = ("under", "at_most", "over")  # of a search or a rule, and no thing's own price
+_RATE = re.compile(r"(?:[$€£₺]|usd|eur|gbp) ?(?:/|per) ?(?:mo|month)")
 _LONGEST_TEXT = 120
 
 
@@ -45,7 +49,8 @@ class Finder:
                     line = _blank(line, reading.start - start, reading.end - start, keep=self._counts(reading))
         amounts = self.amounts(line, start)
         for column in self._numeric:
-            found[column.key] = amounts.mentioned(column) or self._by_pattern(column, line, start)
+            stated = [r for r in amounts.mentioned(column) if not (r.currency and r.bound in _LIMITS)]
+            found[column.key] = stated or self._by_pattern(column, line, start)
             if column.key == self.table.measure and not found[column.key] and len(line) < 80:
                 found[column.key] = [self.reading(None, start, hit.span()) for hit in _DECLINES.finditer(fold(line))]
         return {key: readings for key, readings in found.items() if readings}
@@ -85,6 +90,8 @@ class Finder:
                 scored.append(((2, 0), column))
             elif column.numeric and len(bare) < 50 and not avoided(column).search(folded):
                 scored += [((1, len(hit[0])), column) for hit in words.finditer(folded)]
+        if self.table.measure and not scored and (FROM.fullmatch(bare) or _RATE.fullmatch(bare)):
+            return [self.table.column(self.table.measure)]
         best = max((score for score, _ in scored), default=None)
         return list({column.key: column for score, column in scored if score == best}.values())
 
@@ -93,7 +100,11 @@ class Finder:
         halves = [self.columns_under(half) for half in re.split(r"/|&", label)]
         parts = [(start + part.start(), start + part.end()) for part in re.finditer(r"[^/|]+", self.text[start:end])]
         paired = len(halves) > 1 and all(len(half) == 1 and half[0].numeric for half in halves)
-        if paired and len({half[0].key for half in halves}) == len(halves):
+        priced = [at for at, half in enumerate(halves) if [column.key for column in half] == [self.table.measure]]
+        if not paired and len(priced) == 1 and len(halves) > 1 and len(self.amounts(self.text[start:end], 0).all) > 1:
+            cells = [(halves[priced[0]][0], parts[priced[0]])] if len(parts) == len(halves) else []
+            label = re.split(r"/|&", label)[priced[0]]
+        elif paired and len({half[0].key for half in halves}) == len(halves):
             if any(half[0].type == "money" for half in halves):
                 return {}  # a rate, such as the price for each unit of size
             if len(parts) != len(halves):
@@ -151,7 +162,7 @@ class Finder:
     def _by_pattern(self, column: Column, line: str, offset: int) -> list[Reading]:
         found = []
         for hit in _matches(column.patterns, line):
-            amounts = self.amounts(hit[hit.lastindex and 1 or 0] or "", 0).all
+            amounts = self.amounts(hit[1 if hit.lastindex else 0] or "", 0).all
             if amounts and plausible(column, amounts[0].value):
                 value = amounts[0].value
                 reading = self.reading(int(value) if value.is_integer() else value, offset, hit.span())

@@ -17,6 +17,7 @@ _URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)]")
 _HITS = 2  # opened for each search, as a multiple of the depth's pages
 _LINKS = 4  # likewise, in each round
 _ROUNDS = 2
+_SHORT = 1000  # characters
 
 
 class Gatherer:
@@ -40,10 +41,14 @@ class Gatherer:
         for _ in range(_ROUNDS if run.job.web else 0):
             links = await self._scope.remember("links", self._links)
             await self._open([str(link) for link in links])
+        given = {source.source for source in run.pool.given}
+        empty = map(str, await self._scope.remember("empty", self._empty))
+        await together(run.pool.fetch(self._scope, url, given=url in given, rendered=True) for url in empty)
         sheets = await self._pages()
-        for source in run.pool.library.sources if run.pool.library else ():
-            assert run.pool.library is not None
-            sheet = await asyncio.to_thread(read_page, self._table, source, run.pool.library.document(source))
+        if (library := run.pool.library) is None:
+            return sheets
+        for source in sorted(library.sources, key=lambda source: source.source):
+            sheet = await asyncio.to_thread(read_page, self._table, source, library.document(source))
             if sheet.items or sheet.loose or any(len(group.found) > 1 for group in sheet.groups):
                 run.pool.keep(source)
                 sheets.append(sheet)
@@ -67,6 +72,17 @@ class Gatherer:
         offers = [[url for url in self._worth_opening(sheet) if urls.canonical(url) not in read] for sheet in sheets]
         turns = sorted((turn, url) for links in offers for turn, url in enumerate(links))
         return list(dict.fromkeys(url for _, url in turns))[: _LINKS * self._run.effort.pages]
+
+    async def _empty(self) -> list[str]:
+        """Short pages, and those about a group, that give no measure: a script may add their things."""
+        table, sheets = self._table, await self._pages()
+        empty = [
+            (len(sheet.finder.text), sheet.finder.source.source)
+            for sheet in sheets
+            if not any(item.first(table.measure) for item in (*sheet.items, *sheet.loose))
+            and (len(sheet.finder.text) < _SHORT or any(group.first(table.address) for group in sheet.groups))
+        ]
+        return [url for _, url in sorted(empty)[: self._run.effort.pages]] if table.measure else []
 
     def _worth_opening(self, sheet: Sheet) -> Iterator[str]:
         table, source = self._table, sheet.finder.source

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from dossier.agents.tables.finder import Finder
 from dossier.agents.tables.items import Found, Item, Span, avoided, distinct, phrases
@@ -36,7 +37,7 @@ def read_table(finder: Finder, table: Table) -> tuple[list[Item], set[int]]:
 
 def _cells(text: str, row: Span) -> list[Span]:
     bars = [row[0] + bar.start() for bar in re.finditer(r"\|", text[slice(*row)])]
-    return [(left + 2, max(left + 2, right - 1)) for left, right in zip(bars, bars[1:], strict=False)]
+    return [(left + 2, max(left + 2, right - 1)) for left, right in pairwise(bars)]
 
 
 def _named(finder: Finder, cells: Sequence[Span]) -> int:

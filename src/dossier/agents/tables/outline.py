@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import permutations
 
 from dossier.agents.tables.finder import Finder
 from dossier.agents.tables.items import Found, Reading, Span, phrases
@@ -11,6 +12,7 @@ from dossier.text.words import fold
 
 _HEADING = re.compile(r"(#{1,6}) ")
 _PAIR = re.compile(r"\| ([^|]+) \| ([^|]+) \|")
+_FIGURE = re.compile(r"\W?\d[\d,.]*")
 _LONGEST_LINE = 3000
 
 
@@ -65,7 +67,10 @@ def outline(finder: Finder, document: Document, taken: Collection[int]) -> Secti
     ]
     page = section = Section(0, 0)
     for start, end, value_start in _joined(finder, spans):
-        if heading := _HEADING.match(text, start):
+        heading = _HEADING.match(text, start)
+        if heading and _is_only_a_value(finder, heading.end(), end):
+            start = heading.end()
+        elif heading:
             level = len(heading[1])
             parent = next(outer for outer in section.lineage() if outer.level < level)
             section = Section(level, start, parent, finder.name_in(heading.end(), end))
@@ -79,7 +84,39 @@ def outline(finder: Finder, document: Document, taken: Collection[int]) -> Secti
         words = len(text[start:end].split())
         prose = not heading and text[start] != "|" and (words > 22 or (words > 4 and text[end - 1] in ".!?"))
         section.lines.append(Line(start, end, finder.mentions(start, end) | found, prose))
+    for section in page.walk():
+        for key, other in permutations(filter(None, (finder.table.measure, finder.table.anchor)), 2):
+            _hand_on(section, key, other)
     return page
+
+
+def _is_only_a_value(finder: Finder, start: int, end: int) -> bool:
+    """A price is often set as a heading for its looks."""
+    found = finder.mentions(start, end)
+    return finder.table.measure in found and finder.table.anchor not in found and not finder.name_in(start, end)
+
+
+def _hand_on(parent: Section, key: str, other: str) -> None:
+    """Where cards give a value over their heading, each seems to hold the next card's, and the last to have none."""
+    cards = [child for child in parent.children if child.readings(other)]
+    if len(cards) < 2 or cards[-1].readings(key):
+        return
+    before = [section for section in parent.walk() if section.start < cards[0].start][-1]
+    holders = [before, *cards[:-1]]
+    last = [next((line for line in reversed(holder.lines[-3:]) if key in line.found), None) for holder in holders]
+    lines = [line for line in last if line and not line.prose and other not in line.found]
+    if len(lines) < len(holders) or any(len(card.readings(key)) > 1 for card in cards):
+        return
+    if any(line is holder.lines[0] and holder.level for line, holder in zip(lines, holders, strict=True)):
+        return
+    first, *rest = (line.found[key][0] for line in lines)
+    if first.is_open and not any(reading.is_open for reading in rest):
+        return  # a banner over cards whose last has no value
+    for line, holder, card in zip(lines, holders, cards, strict=True):
+        holder.lines.remove(line)
+        if not first.is_open:  # else it may still be a banner, and nothing tells whose each value is
+            card.lines.insert(1, line)
+            card.start = line.start
 
 
 def _joined(finder: Finder, spans: list[Span]) -> Iterator[tuple[int, int, int | None]]:
@@ -105,18 +142,41 @@ def _joined(finder: Finder, spans: list[Span]) -> Iterator[tuple[int, int, int |
         if any(not column.numeric for column in columns):  # a menu has such words too
             figures = [key for key in finder.mentions(*span) if finder.table.column(key).numeric]
             return heading.endswith(":") or bool(re.search(r"(?i)\d|^(?:yes|no|now)$", words) and not figures)
-        return bool(finder.labelled(heading, *span)) if columns else bool(re.match(r"\W?\d[\d,.]*$", words))
+        return bool(finder.labelled(heading, *span)) if columns else bool(_FIGURE.fullmatch(words))
+
+    def labels_trail(at: int) -> bool:
+        """Figures and labels take turns from here, and the last of them is a label."""
+        pairs = 0
+        while at + 1 < len(spans) and _FIGURE.fullmatch(text, *spans[at]) and is_label(spans[at + 1]):
+            if not is_value(spans[at + 1], spans[at]):
+                return False
+            at, pairs = at + 2, pairs + 1
+        return pairs > 0 and not (at < len(spans) and is_value(spans[at - 1], spans[at]))
 
     while at < len(spans):
         this, following = spans[at], spans[at + 1] if at + 1 < len(spans) else None
+        if following and _address_runs_on(finder, this, following):
+            yield this[0], following[1], None
+            at += 2
+            continue
         if following and following[0] - this[1] <= 2:
             if is_label(this) and is_value(this, following):
                 yield this[0], following[1], following[0]
                 at += 2
                 continue
-            if re.fullmatch(r"[\d,.–-]+", text[slice(*this)]) and is_label(following):
+            if labels_trail(at) or (re.fullmatch(r"[\d,.–-]+", text[slice(*this)]) and is_label(following)):
                 yield this[0], following[1], None
                 at += 2
                 continue
         yield *this, None
         at += 1
+
+
+def _address_runs_on(finder: Finder, line: Span, following: Span) -> bool:
+    if following[0] - line[1] != 1 or following[1] - line[0] > 120 or not finder.table.address:
+        return False
+    both = finder.text[line[0] : following[1]]
+    found = (
+        hit for pattern in finder.table.column(finder.table.address).patterns for hit in re.finditer(pattern, both)
+    )
+    return any("\n" in hit[0].strip() for hit in found)

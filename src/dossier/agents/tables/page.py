@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from dossier.agents.tables.cards import loose_sentences, read_section
+from dossier.agents.tables.cards import read_section
 from dossier.agents.tables.finder import Finder
 from dossier.agents.tables.grids import read_table
-from dossier.agents.tables.items import Item, Reading, distinct, phrases, same_address
+from dossier.agents.tables.items import Item, Reading, avoided, distinct, phrases, same_address
 from dossier.agents.tables.merge import Row, merge
 from dossier.agents.tables.outline import Section, outline
+from dossier.agents.tables.sentences import loose_sentences
 from dossier.agents.tables.structured import PageData
 from dossier.core.recipe import Column, EvidenceTable
 from dossier.core.records import Document, Source
@@ -126,9 +127,8 @@ def read_page(table: EvidenceTable, source: Source, document: Document) -> Sheet
         if table.anchor and len(distinct(found := page.at(item.span[0]).headed(table.anchor))) == 1:
             item.fill({table.anchor: found[:1]})
     in_text = [item for section in page.walk() for item in read_section(finder, section)]
-    in_tables, in_text = (
-        [i for i in items if not _is_voided(finder, page.at(i.span[0]))] for items in (in_tables, in_text)
-    )
+    in_tables = [item for item in in_tables if not _is_voided(finder, page, item)]
+    in_text = [item for item in in_text if not _is_voided(finder, page, item)]
     stated = [item for item in (*data.things, *in_tables) if not item.weak]
     if not stated and not in_text:
         in_text = _whole_page(finder, page)
@@ -159,12 +159,15 @@ def rows_in(table: EvidenceTable, sheets: Sequence[Sheet]) -> list[Row]:
     return merge(table, [i for sheet in sheets for i in sheet.items], [g for sheet in sheets for g in sheet.groups])
 
 
-def _is_voided(finder: Finder, section: Section) -> bool:
-    """Its heading says that the figures under it are no thing's own."""
-    if not (section.level and finder.table.measure):
+def _is_voided(finder: Finder, page: Section, item: Item) -> bool:
+    """The heading over it says that its measure is something else."""
+    section, measure = page.at(item.span[0]), item.first(finder.table.measure)
+    if not (section.level and measure):
         return False
-    heading = finder.text[section.lines[0].start : section.lines[0].end]
-    return bool(phrases(finder.table.column(finder.table.measure).avoid_anywhere).search(fold(heading)))
+    column, heading = finder.table.column(finder.table.measure), section.lines[0]
+    words = fold(finder.text[heading.start : heading.end])
+    other = measure.bare and not heading.found and not phrases(column.headings).search(words)
+    return bool((avoided(column) if other else phrases(column.avoid_anywhere)).search(words))
 
 
 def _whole_page(finder: Finder, page: Section) -> list[Item]:

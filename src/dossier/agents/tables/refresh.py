@@ -1,7 +1,7 @@
 """An earlier table against today's copies of its sources: which cells changed. No model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from dossier.agents.tables.cells import evidence_of
@@ -11,6 +11,7 @@ from dossier.agents.tables.items import Reading, tokens
 from dossier.agents.tables.merge import Row
 from dossier.agents.tables.page import read_page, rows_in
 from dossier.core.recipe import Column, EvidenceTable
+from dossier.core.records import Source, Unread
 from dossier.core.results import Block, Cell, Claim, Grid, Heading, Note, Outcome, Result
 from dossier.runtime.run import Run
 from dossier.text.phrases import say
@@ -23,15 +24,19 @@ class _Now:
     column: Column
     fact: Fact | None
 
-    def readings(self, source: str) -> list[Reading]:
+    def readings(self, source: Source) -> list[Reading]:
         found = (r for item in (*self.row.items, *self.row.groups) for r in item.found.get(self.column.key, ()))
-        return [reading for reading in found if reading.source.source == source]
+        return [reading for reading in found if reading.source == source]
 
 
-def refresh_table(run: Run, table: EvidenceTable, earlier: Result, plain: Outcome) -> Outcome:
+def refresh_table(
+    run: Run, table: EvidenceTable, earlier: Result, fresh: Mapping[str, Source | Unread], plain: Outcome
+) -> Outcome:
     """`plain` holds each claim as it is judged by its passage alone, which cannot tell whose a figure now is."""
     table, lang = read_goal(table, earlier.job.goal).table, run.job.lang
-    rows = rows_in(table, [read_page(table, source, run.pool.document(source)) for source in run.pool.sources()])
+    read = {address: source for address, source in fresh.items() if isinstance(source, Source)}
+    sources = sorted(read.values(), key=lambda source: (source.private, source.source))  # as the earlier run had them
+    rows = rows_in(table, [read_page(table, source, run.pool.document(source)) for source in sources])
     entries = entries_of(table, rows, lang)
     now = {
         cell_text(entry.label, column.title, ""): _Now(row, column, entry.facts.get(column.key))
@@ -46,7 +51,7 @@ def refresh_table(run: Run, table: EvidenceTable, earlier: Result, plain: Outcom
         if old.verdict == "derived" and old.rests_on and not old.failed:
             claims[index] = _computed(old, [new for new in claims[:index] if new.text in old.rests_on], lang)
         elif index in in_cells and plain.claims[index].verdict != "unreadable":
-            claims[index] = _read(run, old, plain.claims[index], now.get(_subject(old)))
+            claims[index] = _read(run, read, old, plain.claims[index], now.get(_subject(old)))
         if claims[index].change in ("changed", "gone"):
             broken.add(old.text)
 
@@ -74,17 +79,16 @@ def _subject(claim: Claim) -> str:
     return f"{claim.text.partition(': ')[0]}: "
 
 
-def _read(run: Run, old: Claim, plain: Claim, now: _Now | None) -> Claim:
+def _read(run: Run, read: Mapping[str, Source], old: Claim, plain: Claim, now: _Now | None) -> Claim:
     lang, words = run.job.lang, old.text.partition(": ")[2]
     before = old.previous or old.evidence
-    hashes = {source.source: source.sha256 for source in run.pool.sources()}
     same, other, untouched = [], [], []
-    for found in before:
-        stated = [reading for reading in (now.readings(found.source) if now else ()) if reading.value is not None]
+    for found in (found for found in before if found.source in read):
+        stated = [reading for reading in (now.readings(read[found.source]) if now else ()) if reading.value is not None]
         alike = [reading for reading in stated if _gist(reading.words) == _gist(words)]
         same += alike[:1]
         other += [] if alike else stated[:1]
-        untouched += [found] if hashes.get(found.source) == found.sha256 else []
+        untouched += [found] if read[found.source].sha256 == found.sha256 else []
     if other and now and not untouched:
         reason = say(lang, "the source now gives {value}", value=other[0].words)
         evidence = tuple(evidence_of(run, reading) for reading in other)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from pydantic import JsonValue
 
@@ -20,6 +21,7 @@ _PARTS = (
     *("containsPlace", "makesOffer", "hasVariant", "hasOfferCatalog", "itemListElement", "hasPart"),
     *("isPlanForApartment", "floorPlan", "floorPlans"),
 )
+_APART = ("isRelatedTo", "isSimilarTo", "isAccessoryOrSparePartFor", "isConsumableFor", "model", "itemReviewed")
 _PROPERTIES = ("additionalProperty", "amenityFeature")
 _RANGES = (("price", ""), ("lowPrice", "highPrice"), ("minPrice", "maxPrice"), ("value", ""), ("minValue", "maxValue"))
 _ADDRESS = ("streetAddress", "addressLocality", "addressRegion", "postalCode")
@@ -60,7 +62,13 @@ class PageData:
         self.groups: list[Item] = []
         found = [(root, self._things(root, ())) for root in roots]
         # What another node refers to has been read there, with all that goes with it.
-        self.things = [item for root, things in found if root.item.start not in self._reached for item in things]
+        found = [(root, things) for root, things in found if root.item.start not in self._reached]
+        for (root, outer), (_, inner) in pairwise(found):
+            # The reader parts a page from its main entity, though the page may hold the offer.
+            wraps = any(kind.endswith(("Page", "Listing")) for kind in root.types) and len(outer) == len(inner) == 1
+            if wraps and self._table.measure not in inner[0].found and not outer[0].first(self._table.anchor):
+                inner[0].fill(outer.pop().found)
+        self.things = [item for _, things in found for item in things]
 
     def _things(self, node: _Node, path: tuple[_Node, ...]) -> list[Item]:
         if not isinstance(node.value, dict) or len(path) > _DEEPEST or any(node.value is seen.value for seen in path):
@@ -73,7 +81,9 @@ class PageData:
             if holder.types & set(table.group_types) or not holder.types - {"Place"}:
                 own.fill(self._shared(self._as_group(self._read(holder))))
         same = [[item for child in self._children(node, key) for item in self._things(child, path)] for key in _SAME]
-        parts = [item for child in self._children(node, *_PARTS) for item in self._things(child, path)]
+        others = self._children(node, *(key for key in node.value if key not in (*_SAME, *_HOLDER, *_PARTS, *_APART)))
+        within = [*self._children(node, *_PARTS), *(c for c in others if c.types & {*table.types, *table.group_types})]
+        parts = [item for child in within for item in self._things(child, path)]
         if node.types & set(table.group_types):
             return self._group(self._as_group(own), [item for items in same for item in items] + parts)
 
@@ -151,6 +161,9 @@ class PageData:
                     item.found[column.key] = found[:1]
         for child in self._children(node, *_PROPERTIES):
             item.fill(self._property(child))
+        if address := item.first(table.address):  # as one text, it may hold other columns, such as the town
+            said = finder.mentions(address.start, address.end)
+            item.fill({key: found[:1] for key, found in said.items() if table.column(key).type == "text"})
         is_group = bool(node.types & set(table.group_types))
         if (name := item.first(table.name_key)) and not is_group:
             said = finder.mentions(name.start, name.end)
@@ -160,7 +173,7 @@ class PageData:
                 and "Offer" in node.types
                 and phrases(table.column(table.measure).avoid).search(fold(name.words))
             ):
-                item.found.pop(table.measure, None)
+                item.found.clear()
         anchor = item.first(table.anchor)
         # Without any list of types, a recipe takes whatever has its measure.
         typed = node.types & set(table.types) if table.types else table.measure in item.found
