@@ -6,7 +6,7 @@ from typing import Literal
 
 from dossier.core.errors import RunError, UsageError
 from dossier.core.records import Record
-from dossier.core.results import Result
+from dossier.core.results import Evidence, Result
 from dossier.core.settings import Settings
 from dossier.journal.bundle import is_bundle, open_bundle
 from dossier.journal.folder import RunFolder
@@ -77,15 +77,16 @@ def reaudit_status(saved: SavedRun, result: Result) -> int:
 
 def _reaudit(saved: SavedRun, settings: Settings) -> Result:
     from dossier.api.judging import judge_for
-    from dossier.render.wording import left_out
-    from dossier.runtime.recheck import NoCopy, recheck, saved_copies
+    from dossier.runtime.recheck import Copy, NoCopy, recheck, saved_copies
 
     result = saved.result
     lang, copies = result.job.lang, saved_copies(result, saved.text)
-    absent = NoCopy(left_out(lang), "unchecked")
-    claims = recheck(
-        result, lambda found: absent if found.sha256 in saved.left_out else copies(found), judge_for(settings)
-    )
+
+    def lookup(found: Evidence) -> Copy | NoCopy:
+        absent = found.sha256 in saved.left_out
+        return NoCopy("its source was left out of the bundle", "unchecked") if absent else copies(found)
+
+    claims = recheck(result, lookup, judge_for(settings), trusted=not saved.bundled)
     moved = sum(old.failed != new.failed for old, new in zip(result.claims, claims, strict=True))
     carried = [source for source in result.sources if source.sha256 not in saved.left_out]
     intact = say(lang, "{part} of {whole}", part=len(carried) - len(damaged_sources(saved)), whole=len(carried))
@@ -95,7 +96,7 @@ def _reaudit(saved: SavedRun, settings: Settings) -> Result:
     )
     failed = result.status == "complete" and any(claims[index].failed for index in result.placed())
     status = "partial" if failed else result.status
-    return result.model_copy(update={"claims": tuple(claims), "figures": figures, "status": status})
+    return result.model_copy(update={"claims": tuple(claims), "figures": figures, "status": status, "reaudited": True})
 
 
 def list_runs(search: str = "", *, settings: Settings | None = None) -> list[RunSummary]:

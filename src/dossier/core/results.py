@@ -183,6 +183,7 @@ class Result(Record):
     models: tuple[str, ...] = ()
     usage: Usage = Usage()
     interrupted: bool = False  # can be resumed
+    reaudited: bool = False  # its verdicts are today's, and not the run's own
     started_at: str = ""
     report: str | None = None
 

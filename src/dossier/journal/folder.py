@@ -86,6 +86,12 @@ class RunFolder:
         except OSError as error:
             raise self.cannot_write(self.path / "sources", error) from error
 
+    def save_report(self, suffix: str, report: str) -> None:
+        try:
+            _replace(self.beside(suffix), report.encode())
+        except OSError as error:
+            raise self.cannot_write(self.beside(suffix), error) from error
+
     def cannot_write(self, path: Path, error: OSError) -> RunError:
         return RunError(f"Cannot write {path}: {error.strerror}. Once that is mended: dossier resume {self.path}")
 

@@ -98,6 +98,10 @@ class Writer:
             self._torn = True
             raise self.folder.cannot_write(self.folder.journal, error) from error
 
+    def save_report(self, suffix: str, report: str) -> None:
+        self.check_held()
+        self.folder.save_report(suffix, self.without_keys(report))
+
     def close(self) -> None:
         self._file.close()
         self._lock.release()

@@ -51,10 +51,6 @@ def caveat(lang: str) -> str:
     return say(lang, "A passing verdict means that the source says so, not that it is true.")
 
 
-def left_out(lang: str) -> str:
-    return say(lang, "its source was left out of the bundle")
-
-
 def title(result: Result) -> str:
     lang, goal = result.job.lang, result.job.goal
     if result.job.kind == "audit":
@@ -96,11 +92,11 @@ def warnings(result: Result) -> list[str]:
         found.append(say(lang, "This run was interrupted. Continue it with: dossier resume RUN"))
     elif result.status == "partial" and result.job.kind in ("research", "ask"):
         found.append(say(lang, "This answer is partial."))
-    unchecked = [claim.reason.endswith(left_out(lang)) for claim in result.claims if claim.verdict == "unchecked"]
-    if not all(unchecked):
+    count = sum(claim.verdict == "unchecked" for claim in result.claims)
+    if count and result.reaudited:
+        found.append(say(lang, "Claims that cannot be checked with what the bundle holds: {count}.", count=count))
+    elif count:
         found.append(say(lang, "The citation check was off, so this report is unchecked."))
-    if count := sum(unchecked):
-        found.append(say(lang, "Claims not checked, as the bundle leaves their sources out: {count}.", count=count))
     return list(dict.fromkeys([*found, *result.notices]))
 
 

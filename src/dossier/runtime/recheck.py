@@ -1,11 +1,12 @@
 """Today's checker on an earlier run's claims, against saved or fresh copies of their sources. No model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from dossier.core.errors import RunError
 from dossier.core.records import Source
-from dossier.core.results import Claim, Evidence, Grid, Result, Verdict
+from dossier.core.results import Claim, Evidence, Grid, Paragraph, Result, Verdict
+from dossier.text.figures import scan
 from dossier.text.languages import detect_language
 from dossier.verify.calculate import Calculation, calculate
 from dossier.verify.cells import cell_holds, formula_holds
@@ -44,24 +45,46 @@ def saved_copies(result: Result, texts: Callable[[str], str | None]) -> Lookup:
     return lookup
 
 
-def recheck(result: Result, lookup: Lookup, judge: Judge | None = None) -> list[Claim]:
-    """One claim for each of the result's, in the same order."""
-    checker = _Rechecker(result, lookup, judge)
+def recheck(result: Result, lookup: Lookup, judge: Judge | None = None, *, trusted: bool = True) -> list[Claim]:
+    """One claim for each of the result's, in the same order.
+
+    Of a result that is not `trusted`, whatever cannot be worked out again here is `unchecked`.
+    """
+    checker = _Rechecker(result, lookup, judge, trusted)
     try:
-        return [checker.again(claim) for claim in result.claims]
+        claims = [checker.again(claim) for claim in result.claims]
     except RecursionError:
         raise RunError("This run's conclusions rest on each other in a chain too long to check.") from None
+    for index in () if trusted else _shown_otherwise(result):
+        if claims[index].passed:
+            claims[index] = _unchecked(claims[index], "its cell shows a figure that is not in this sentence")
+    return claims
+
+
+def _shown_otherwise(result: Result) -> Iterator[int]:
+    """The claims behind cells that show other figures than they have."""
+    cells = (cell for block in result.body if isinstance(block, Grid) for row in block.rows for cell in row)
+    for cell in (cell for cell in cells if cell.claims):
+        said = " ; ".join(result.claims[index].text for index in cell.claims)
+        if not {figure.value for figure in scan(cell.text)} <= {figure.value for figure in scan(said)}:
+            yield from cell.claims
+
+
+def _unchecked(claim: Claim, reason: str) -> Claim:
+    return claim.model_copy(update={"verdict": "unchecked", "reason": reason})
 
 
 class _Rechecker:
-    def __init__(self, result: Result, lookup: Lookup, judge: Judge | None) -> None:
-        self._job, self._lookup, self._judge = result.job, lookup, judge
+    def __init__(self, result: Result, lookup: Lookup, judge: Judge | None, trusted: bool) -> None:
+        self._job, self._lookup, self._judge, self._trusted = result.job, lookup, judge, trusted
         self._by_text = {claim.original or claim.text: claim for claim in result.claims if not claim.failed}
         self._done: dict[Claim, Claim] = {}
         # An evidence table's sums and distances are code's own work, and no sentence to be parsed again.
         tables = [block for block in result.body if isinstance(block, Grid) and block.keys]
         self._computed = bool(tables)
         self._cells = {result.claims[i] for table in tables for row in table.rows for cell in row for i in cell.claims}
+        if not trusted:
+            self._cells -= {result.claims[i] for b in result.body if isinstance(b, Paragraph) for i in b.claims}
 
     def again(self, claim: Claim) -> Claim:
         if claim.verdict == "unresolved":  # no source can mend a marker that points nowhere
@@ -74,7 +97,7 @@ class _Rechecker:
                 new = self._cell(claim)
             else:
                 new = self._reasoned(claim, text) if reasoned else self._stated(text, claim.evidence) or claim
-            if new is claim and claim.passed:
+            if new is claim and not claim.failed:
                 new = Claim(text=text, verdict="uncited", reason="it cites no source")
             kept = {"text": claim.text, "original": claim.original, "repair": claim.repair, "draft": claim.draft}
             if claim.original and new.passed and not reasoned:
@@ -138,6 +161,8 @@ class _Rechecker:
             update |= {"verdict": finding.verdict, "reason": finding.reason, "formula": finding.formula}
         elif not formula_holds(text, claim.formula or ""):
             update |= {"verdict": "conflict", "reason": "its formula gives another figure"}
+        elif not self._trusted and not _follows(claim, self._job.goal):
+            claim = _unchecked(claim, "the run worked it out, from more than the sentences that it rests on")
         return claim.model_copy(update=update)
 
 
@@ -146,6 +171,12 @@ def _locate(found: Evidence, text: str) -> list[tuple[int, int]]:
         return []
     start = found.start if found.start and text.startswith(found.quote, found.start) else text.find(found.quote)
     return [(start, start + len(found.quote))] if start >= 0 else []
+
+
+def _follows(claim: Claim, goal: str) -> bool:
+    """Whether it comes out of the figures that it rests on, which a distance or a score does not."""
+    finding = derive(claim.text, _calculations(claim), claim.rests_on, goal)
+    return finding is not None and finding.passed
 
 
 def _calculations(claim: Claim) -> list[Calculation]:
