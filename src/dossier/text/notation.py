@@ -84,7 +84,7 @@ class Notation:
             rf"(?P<plus>\+(?!\d))?(?:[\s-]?(?P<scale>{any_of(self.scales)}){ending}{edge})?"
             rf"(?:[\s-]?(?:(?P<currency>{any_of(self.currencies)})(?!\s?\d)|(?P<unit>{any_of(self.units)}))"
             rf"{ending}(?:{edge}(?!\d)|(?<![a-z])))?(?:'[a-z]+)?"
-            rf"(?:\s?(?:{listed('per')})\s?(?P<per>{any_of(self.units)}){edge})?"
+            rf"(?:\s?(?:{listed('per')})\s?(?P<per>{any_of(self.units)}){edge}(?! (?:{listed('not_per')})\b))?"
             rf"(?:\s?(?P<bound>{any_of(self.bounds_after)}){ending}{edge}(?!\s?(?:\d|than)))?"
         )
         self.period = re.compile(f"{opening}({any_of(self.periods)}){edge}")

@@ -11,12 +11,15 @@ from dossier.verify.lexicon import lexicon
 from dossier.verify.matching import Match, Sentence
 from dossier.verify.opinion import second_opinion
 from dossier.verify.page import page_language
+from dossier.verify.rules.binding import check_binding
+from dossier.verify.rules.causes import check_causes
 from dossier.verify.rules.coverage import check_coverage, coverage, is_unrelated
 from dossier.verify.rules.edits import check_edits
 from dossier.verify.rules.figures import check_figures
 from dossier.verify.rules.names import check_addresses, check_names, check_quotations
 from dossier.verify.rules.polarity import check_hedges, check_negation, check_opposites
 from dossier.verify.rules.roles import check_places, check_roles
+from dossier.verify.rules.splices import check_splices
 from dossier.verify.statement import parse
 
 __all__ = ["MAX_CLAIM", "Cited", "Finding", "Judge", "Span", "check"]
@@ -32,6 +35,9 @@ _RULES = (
     check_hedges,
     check_roles,
     check_places,
+    check_binding,
+    check_splices,
+    check_causes,
     check_edits,
     check_coverage,
 )
@@ -64,7 +70,11 @@ def check(claim: str, cited: Sequence[Cited], *, judge: Judge | None = None) -> 
 
 
 def find_problems(match: Match, sources: list[str]) -> list[Problem]:
-    problems = [*check_addresses(match, sources), *(problem for rule in _RULES for problem in rule(match))]
+    problems = list(check_addresses(match, sources))
+    for rule in _RULES:
+        if not all(problem.wording for problem in problems):
+            break  # nothing can save the claim now
+        problems += rule(match)
     return sorted(problems, key=lambda problem: (problem.wording, problem.verdict != "conflict"))
 
 

@@ -16,11 +16,12 @@ _NONE: frozenset[str] = frozenset()
 _ROLES = ("not_negation", "negation", "hedge", "forecast", "future")
 # The lists of a language file that become tags: on the words as they are written, or on all their forms.
 _BY_FORM = {
-    "grammar": "clauses joins contrasts pronouns articles auxiliaries agent start end difference than in_order denial",
+    "grammar": """clauses joins contrasts pronouns articles auxiliaries being agent places start end difference than
+        in_order denial supposing asserting because""",
     "reasoning": "same different lacking search asking doubting finite that either earlier later older younger more less",
 }
 _BY_STEM = {
-    "grammar": "negative cautious generic mutual light weighty",
+    "grammar": "negative cautious reporting generic mutual light weighty leads_to explaining association affecting",
     "meaning": "titles",
     "reasoning": "analysis concluding looking origins signposts arithmetic verbs",
 }
@@ -60,7 +61,9 @@ class Lexicon:
         self.verb_last: bool = grammar.get("verb_last", False)
         self.negative_prefixes = rules.words("grammar", "negative_prefixes")
         self.ordinary = re.compile(rules.data.get("ordinary", "(?!)"))
+        self.also_called = re.compile(grammar.get("also_called", "(?!)"))
         self._past = re.compile(grammar.get("past", "(?!)"))
+        self._not_past = set(rules.words("grammar", "not_past"))
         self._endings = {role: re.compile(grammar[f"{role}_ending"]) for role in _ROLES if f"{role}_ending" in grammar}
         self._derivations = tuple(rules.data.get("derivations", "").split())
         self._roles = {word: role for role in _ROLES for word in rules.words("grammar", role)}
@@ -99,10 +102,10 @@ class Lexicon:
         return dict(prefixes)
 
     def is_phrase(self, words: str) -> bool:
-        return words in self._listed or self.stem(words) in self._senses
+        return words in self._listed or self.stem(words) in self._senses or self.stem(words) in self._by_stem
 
     def is_past(self, form: str) -> bool:
-        return self._past.search(form) is not None or (form in self.rules.irregular and not form.endswith("s"))
+        return self._past.search(form) is not None or (form in self.rules.irregular and form not in self._not_past)
 
     def _read_lists(self) -> None:
         for section, tag in ((section, tag) for section, tags in _BY_FORM.items() for tag in tags.split()):

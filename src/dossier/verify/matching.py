@@ -17,7 +17,9 @@ _RANKED = 60
 _CLOSEST = 3  # sentences read for being most like the claim
 _JOINED = 5  # and at most as many for holding what those lack
 _ANTECEDENTS = 2
+_CHAIN = 8
 _AROUND = 4
+_ALIKE = 0.45  # a sentence with less of a clause is about something else, and cannot contradict it
 
 
 @dataclass(eq=False)
@@ -32,6 +34,14 @@ class Text:
     def holding(self, keys: frozenset[str]) -> set[int]:
         found = self.page.holding(keys)
         return found if self.allowed is None else found & self.allowed
+
+
+def _reference(statement: Statement) -> Token | None:
+    """The first word that stands for something named earlier: "she", "the company"."""
+    for token in statement.tokens:
+        if token.tagged("pronouns") or (token.tagged("generic") and any(t.tagged("articles") for t in token.before)):
+            return token
+    return None
 
 
 @dataclass(eq=False)
@@ -55,12 +65,8 @@ class Sentence:
         return Span(self.text.number, *self.text.page.spans[self.at])
 
     @cached_property
-    def refers_back(self) -> bool:
-        """Whether it speaks of something named earlier: "she", "the company"."""
-        return any(
-            token.tagged("pronouns") or (token.tagged("generic") and any(t.tagged("articles") for t in token.before))
-            for token in self.statement.tokens
-        )
+    def refers_back(self) -> Token | None:
+        return _reference(self.statement)
 
     @cached_property
     def above(self) -> list[int]:
@@ -76,7 +82,16 @@ class Sentence:
 
     @cached_property
     def antecedents(self) -> range:
-        return range(max(0, self.at - _ANTECEDENTS), self.at) if self.refers_back and not self.row else range(0)
+        """The sentences in which its "she" may be named: those just before, and back along a chain of pronouns."""
+        if not self.refers_back or self.row:
+            return range(0)
+        first = max(0, self.at - _ANTECEDENTS)
+        while first > max(0, self.at - _CHAIN):
+            words = self.text.page.folded[slice(*self.text.page.spans[first])].split(None, 1)
+            if "pronouns" not in self.statement.lexicon.entry(words[0]).tags:
+                break
+            first -= 1
+        return range(first, self.at)
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -138,6 +153,22 @@ def _search_keys(token: Token, claim: Statement) -> list[frozenset[str]]:
     return [frozenset(exact), frozenset({*exact, leading_digits(digits)})]
 
 
+def _settle_opening(claim: Statement, cited: Sequence[Cited]) -> None:
+    """A first word is capitalised whatever it is. How the source writes it shows whether it is a name."""
+    for token in claim.content[:1]:
+        written, following = claim.words(token), claim.beside(token, 1)
+        if token.opens and written.istitle() and not (following and following.kind == "name" and not following.before):
+            if any(f" {written.lower()} " in source.text for source in cited):
+                token.kind = "word" if token.kind == "name" else token.kind
+            elif token.kind == "word" and not token.light and any(_within(written, s.text) for s in cited):
+                token.kind = "name"
+
+
+def _within(word: str, text: str) -> bool:
+    at = text.find(f" {word} ")
+    return at > 0 and text[at - 1].isalpha() and text[max(0, at - 20) : at].split()[-1].islower()
+
+
 class Match:
     """A claim laid against its sources."""
 
@@ -148,6 +179,7 @@ class Match:
             page = read_page(source.text, claim.lexicon)
             allowed = page.touched_by(source.spans) if source.spans else None
             self.texts.append(Text(number, page, _title(source.title[:300], claim.lexicon), allowed))
+        _settle_opening(claim, cited)
         self.elsewhere: set[Token] = set()  # the claim's tokens that are somewhere in the evidence
         self.restated: set[Token] = set()  # those that say the source's words the other way round
         self.weights: dict[Token, float] = {}
@@ -251,7 +283,20 @@ class Match:
         linked = link.sentence.links
         held = sum(any(t.clause == link.token.clause for t in linked.get(word, ())) for word in rest)
         held += sum(word not in linked and self.around(word, link.sentence) for word in rest if word.kind == "name")
-        return held * 2 >= len(rest)
+        return held * 2 >= len(rest) and self.share(token, link.sentence) >= _ALIKE
+
+    def share(self, token: Token, sentence: Sentence) -> float:
+        """How much of a token's clause in the claim a sentence holds."""
+        words = [t for t in self.claim.content if t.clause == token.clause and not t.light and t is not token]
+        held = sum(t in sentence.links or (t.kind == "name" and self.around(t, sentence)) for t in words)
+        return held / len(words) if words else 1.0
+
+    def keep(self, sentence: Sentence) -> None:
+        if sentence not in self.chosen:
+            self.chosen.append(sentence)
+
+    def above(self, token: Token, sentence: Sentence) -> bool:
+        return not sentence.text.page.holding(own_keys(token)).isdisjoint(sentence.above)
 
     def claimed(self, sentence: Sentence, other: Token) -> bool:
         """Whether the claim has this token of a sentence."""

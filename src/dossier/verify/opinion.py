@@ -4,19 +4,24 @@ from dossier.verify.findings import Judge, Problem
 from dossier.verify.matching import Match
 from dossier.verify.rules.coverage import coverage
 
-_PREMISE = 1500  # characters, which fit a small model's window beside the claim
+_PREMISE = 1100  # characters, which fit a small model's window beside the claim
+_TITLE = 160  # a first line this short stands in for a title
 
 
 def premise(match: Match) -> str:
-    """The chosen sentences in the source's order, after what they need to be understood."""
+    """The sentences that bear on the claim, in the source's order, after what they need to be understood."""
     main = match.chosen[0]
-    lines = [statement.text for statement in main.frame if statement.text]
-    ordered = sorted(match.chosen, key=lambda sentence: (sentence.text.number, sentence.at))
-    lines += map(ordered[0].text.page.sentence, ordered[0].antecedents[-1:])
-    lines += [sentence.statement.text for sentence in ordered]
-    while len(lines) > 1 and sum(map(len, lines)) > _PREMISE:
-        lines.remove(max((line for line in lines if line != main.statement.text), key=len, default=lines[0]))
-    return " ".join(dict.fromkeys(line.lstrip("# ") for line in lines))
+    page = main.text.page
+    places = [(main.text.number, main.at), *((s.text.number, s.at) for s in (*match.chosen, *match.pool[:2]))]
+    places += [(main.text.number, at) for at in (*main.antecedents[-1:], *main.above[:3])]
+    if not main.text.title.text and len(page.sentence(0)) < _TITLE:
+        places.insert(1, (main.text.number, 0))
+    lines: dict[tuple[int, int], str] = {}
+    for number, at in places:
+        line = match.texts[number].page.sentence(at).lstrip("# ")[:_PREMISE]
+        if not lines or sum(map(len, lines.values())) + len(line) <= _PREMISE:
+            lines[number, at] = line
+    return " ".join(filter(None, [main.text.title.text, *(lines[place] for place in sorted(lines))]))
 
 
 def second_opinion(match: Match, problems: list[Problem], judge: Judge) -> list[Problem]:

@@ -70,6 +70,7 @@ class Statement:
     tokens: list[Token]
     content: list[Token] = field(default_factory=list)
     figures: list[Token] = field(default_factory=list)
+    _names: list[list[Token]] | None = None
 
     def words(self, first: Token, last: Token | None = None) -> str:
         return self.text[first.start : (last or first).end]
@@ -93,7 +94,10 @@ class Statement:
 
     def names(self) -> list[list[Token]]:
         """Runs of name tokens with nothing between them."""
+        if self._names is not None:
+            return self._names
         runs: list[list[Token]] = []
+        self._names = runs
         for token in self.content:
             if token.kind != "name":
                 continue
@@ -207,6 +211,8 @@ def _govern(statement: Statement) -> None:
     """Mark the words that a negation or a hedge applies to."""
     for token in statement.tokens:
         denies = token.tagged("denial")
+        for word in _supposed(token, statement):
+            word.hedge = token
         if not (token.negates or token.hedges or denies):
             continue
         capital = statement.text[token.start].isupper() and not token.opens and not statement.text.isupper()
@@ -219,6 +225,18 @@ def _govern(statement: Statement) -> None:
                 word.negation = token
             elif word.hedge is None or token.entry.role != "future":
                 word.hedge = token
+
+
+def _supposed(mark: Token, statement: Statement) -> list[Token]:
+    """The words that a condition, or someone's "claim that", keeps from being stated as fact."""
+    if mark.kind == "name" or mark.entry.tags.isdisjoint(("supposing", "asserting")):
+        return []
+    following = [token for token in statement.content[mark.place :] if token is not mark]
+    if mark.tagged("asserting") and not (following and any(word.tagged("that") for word in following[0].before)):
+        return []
+    if mark.tagged("supposing") and not mark.opens:
+        return [token for token in following if token.part == following[0].part]
+    return [token for token in following if token.clause == following[0].clause]
 
 
 def _governed(mark: Token, statement: Statement, *, everything: bool) -> list[Token]:

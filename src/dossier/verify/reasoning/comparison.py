@@ -63,9 +63,7 @@ def alternatives(goal: Statement, tag: str = "either") -> tuple[Side, Side] | No
     for joint in (token for token in goal.tokens if token.tagged(tag)):
         left, right = _names(goal.content[: joint.place]), _names(goal.content[joint.place :])
         if left and right and right[0].place - joint.place <= 2:
-            return _distinct(
-                [t for t in left if t.part == left[-1].part], _run_on(right)
-            )
+            return _distinct([t for t in left if t.part == left[-1].part], _run_on(right))
     return None
 
 

@@ -12,7 +12,9 @@ from rapidfuzz.distance import Indel
 from dossier.text.words import is_unspaced
 from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.matching import Match, Sentence, same_word
+from dossier.verify.rules.binding import same_bearer
 from dossier.verify.rules.segments import figure_of
+from dossier.verify.rules.syntax import abbreviates, is_verb, role
 from dossier.verify.statement import Statement, Token
 
 _SMALL = 3  # tokens on either side of one edit
@@ -93,18 +95,42 @@ def _substitution(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Pr
         whole = kept + 1 == len(_sequence(source))
         if digits and (whole or figure_of_kind(ours[0]) == figure_of_kind(theirs[0]) != "date"):
             return says_otherwise(source.words(theirs[0]), written)
+    if problem := _other_name(match, sentence, edit, kept):
+        return problem
     new = [t for t in ours if not t.figure and t not in match.found and not match.counterparts(t)]
     if len(new) < len(ours):
         return None
-    if theirs and len(ours) <= _SMALL and not all(t.light or t.tagged("generic") for t in theirs + new[:0]):
+    if theirs and len(ours) <= _SMALL and not all(t.light or t.tagged("generic") for t in theirs):
         if all(t.tagged("generic") for t in new) and not any(t.before == () for t in new):
             return None
         said = source.words(theirs[0], theirs[:_SMALL][-1])
         return Problem("partial", f"the source says {quoted(said)}; the claim says {quoted(written)}", wording=True)
     joined = edit.ours[0].tagged("joins") or edit.ours[-1].tagged("joins")
-    if len(new) >= (3 if is_unspaced(new[0].form) else 2) or joined:
+    invented = not theirs and kept > _SMALL and new[0] not in match.elsewhere and not new[0].tagged("generic")
+    invented = invented and not new[0].form.endswith("ly") and not is_verb(claim, new[0])
+    if len(new) >= (3 if is_unspaced(new[0].form) else 1 if invented else 2) or joined:
         return Problem("partial", f"the source does not say {quoted(written)}", wording=True)
     return None
+
+
+def _other_name(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Problem | None:
+    """One name stands where the sentence has another, and it is no other name for the same thing."""
+    ours, theirs = (
+        [t for t in side if t.kind == "name" and not t.tagged("titles")] for side in (edit.ours, edit.theirs)
+    )
+    if not (ours and theirs) or kept < _SMALL or len(ours) < len(edit.ours) or len(theirs) * 2 < len(edit.theirs):
+        return None
+    if any(same_word(a, b) for a in ours for b in theirs) or same_bearer(ours, theirs, sentence):
+        return None
+    if (
+        abbreviates(ours, theirs)
+        or abbreviates(theirs, ours)
+        or role(match.claim, ours) != role(sentence.statement, theirs)
+    ):
+        return None
+    return says_otherwise(
+        quoted(sentence.statement.words(theirs[0], theirs[-1])), quoted(match.claim.words(ours[0], ours[-1]))
+    )
 
 
 def figure_of_kind(token: Token) -> str:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from dossier.text.figures import Figure
 from dossier.text.words import fold
 from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.matching import Link, Match, Sentence
 from dossier.verify.quantities import agrees, family
-from dossier.verify.rules.segments import dates_in, figure_of, segment
+from dossier.verify.rules.segments import dates_in, excludes, figure_of, segment
+from dossier.verify.rules.syntax import is_verb, role
 from dossier.verify.rules.tables import cell_problem, cell_words
 from dossier.verify.statement import Statement, Token
 
@@ -21,7 +23,7 @@ def check_figures(match: Match) -> Iterator[Problem]:
         links = [link for link in match.counterparts(token) if link.token.figure]
         problems = [_misplaced(match, token, link) for link in links]
         if None in problems:
-            _keep(match, links[problems.index(None)].sentence)
+            match.keep(links[problems.index(None)].sentence)
         elif _in_frame(match, token):
             continue
         elif problems:
@@ -31,15 +33,12 @@ def check_figures(match: Match) -> Iterator[Problem]:
     yield from _against_itself(match.claim)
 
 
-def _keep(match: Match, sentence: Sentence) -> None:
-    if sentence not in match.chosen:
-        match.chosen.append(sentence)
-
-
 def _in_frame(match: Match, token: Token) -> bool:
     """Whether a title, heading or table header gives the figure, and the sentence has no other in its place."""
     framed = any(match.around(token, sentence) for sentence in match.chosen)
-    rival = _rival(match, token) if framed else None
+    before = match.claim.beside(token, -1)
+    in_name = before is not None and before.kind == "name" and not token.before and not dates_in([token])
+    rival = _rival(match, token) if framed and not in_name else None
     return framed and (rival is None or rival.sentence.row is not None or rival.fit < _RELATED)
 
 
@@ -80,7 +79,7 @@ def _absent(match: Match, token: Token) -> Iterator[Problem]:
     if _date_in_pieces(match, figure):
         return
     if rival and (rival.fit >= _RELATED or _same_digits(figure, figure_of(rival.token))):
-        _keep(match, rival.sentence)
+        match.keep(rival.sentence)
         yield says_otherwise(cell_words(match, token, rival) if rival.sentence.row else rival.words, written)
     else:
         yield Problem("partial", f"the source does not give {written}")
@@ -121,6 +120,7 @@ def _misplaced(match: Match, token: Token, link: Link) -> Problem | None:
         _other_period(match, token, link)
         or _other_move(match, token, link)
         or _other_date(match, token, link)
+        or _other_thing(match, token, link)
         or _other_owner(match, token, link)
         or _other_sentence(match, token, link)
     )
@@ -160,11 +160,29 @@ def _other_move(match: Match, token: Token, link: Link) -> Problem | None:
     return says_otherwise(source.words(link.token.before[-1], link.token), match.claim.words(token.before[-1], token))
 
 
+def _dated_rival(match: Match, date: Token, link: Link) -> Link | None:
+    """In "$6, compared with $4 in 2022", the year is the second figure's alone."""
+    source, stated = link.sentence.statement, link.token
+    for other in source.figures:
+        compared = other.place > stated.place and family(figure_of(other)) == family(figure_of(stated))
+        between = (word for token in source.content[stated.place + 1 : other.place + 1] for word in token.before)
+        if compared and not match.claimed(link.sentence, other) and other.part != stated.part:
+            words = [*between, *source.content[stated.place + 1 : other.place]]
+            dated = any(found.place == other.place + 1 for found in link.sentence.links.get(date, ()))
+            if dated and any(word.tagged("contrasts") for word in words):
+                return Link(link.sentence, other, 0)
+    return None
+
+
 def _other_date(match: Match, token: Token, link: Link) -> Problem | None:
     if figure_of(token).kind != "number":
         return None
     source = link.sentence.statement
     ours, theirs = dates_in(segment(match.claim, token)), dates_in(segment(source, link.token))
+    if any(date.clause == link.token.clause for date in theirs):
+        theirs = [date for date in theirs if date.clause <= link.token.clause]
+    if ours and not theirs and (rival := _dated_rival(match, ours[0], link)):
+        return _belongs_elsewhere(match, token, link, rival)
     if not (ours and theirs) or any(match.claimed(link.sentence, date) for date in theirs):
         return None
     if not any(figure_of(date).value for date in ours) or not any(figure_of(date).value for date in theirs):
@@ -183,12 +201,36 @@ def _shared(match: Match, token: Token, sentence: Sentence, words: list[Token]) 
 
 
 def _belongs_elsewhere(match: Match, token: Token, link: Link, rival: Link) -> Problem:
-    _keep(match, rival.sentence)
+    match.keep(rival.sentence)
     place = quoted(link.sentence.statement.phrase(link.token))
     return Problem(
         "conflict",
         f"the source says {rival.words}; the claim says {match.claim.words(token)}, which the source has in {place}",
     )
+
+
+def _counted(statement: Statement, token: Token) -> list[Token]:
+    """The noun phrase straight after a figure."""
+    following = statement.content[token.place + 1 : token.place + 4]
+    return list(takewhile(lambda t: t.part == token.part and not t.before and not t.figure, following))
+
+
+def _other_thing(match: Match, token: Token, link: Link) -> Problem | None:
+    """9,400 people are not 9,400 engineers, where the source speaks of engineers elsewhere."""
+    source, figure = link.sentence.statement, figure_of(token)
+    ours, theirs = _counted(match.claim, token), _counted(source, link.token)
+    if figure.kind != "number" or family(figure) != "count" or not (ours and theirs) or source.lexicon.verb_last:
+        return None
+    noun = next((word for word in ours if word.form.endswith("s") or word.form in source.lexicon.rules.irregular), None)
+    if noun is None or noun.light or not match.counterparts(noun):
+        return None
+    if noun.tagged("generic") and noun.form not in source.lexicon.rules.irregular:
+        return None
+    if any(match.claimed(link.sentence, word) or word.tagged("more") for word in theirs) or is_verb(match.claim, noun):
+        return None
+    if any(other.part == link.token.part for other in link.sentence.links.get(noun, ())):
+        return None
+    return says_otherwise(quoted(source.words(link.token, theirs[-1])), quoted(match.claim.words(token, noun)))
 
 
 def _other_owner(match: Match, token: Token, link: Link) -> Problem | None:
@@ -201,17 +243,24 @@ def _other_owner(match: Match, token: Token, link: Link) -> Problem | None:
         return _out_of_order(match, token, link, kin)
     own = [word for word in segment(source, link.token) if word not in kin and not word.light]
     ours = _shared(match, token, sentence, own)
-    named = [word for word in own if word.kind == "name"]
+    unused = [word for word in own if not match.claimed(sentence, word) and not word.figure]
+    roles = {role(source, name) for name in source.names() if all(word in unused for word in name)} - {"owner"}
     for other in kin:
         if other is link.token or other in sentence.links[token] or is_article(other):
             continue
-        theirs = _shared(match, token, sentence, segment(source, other))
-        if not theirs - ours or not _excludes(figure_of(other), figure_of(token)):
+        words = segment(source, other)
+        theirs = {word for word in _shared(match, token, sentence, words) if not word.figure}
+        if not theirs - ours or not excludes(figure_of(other), figure_of(token)):
             continue
-        wrong_name = named and not any(t.kind == "name" for t in ours - theirs)
-        wrong_name = wrong_name and any(t.kind == "name" for t in theirs - ours)
-        wrong_name = wrong_name and not any(match.claimed(sentence, word) for word in named)
-        if wrong_name or (own and not ours and not (_move(link.token) and len(own) < 2)):
+        borrowed = {found for word in theirs - ours for found in sentence.links[word] if found in words}
+        wrong_name = any(role(source, name) in roles for name in source.names() if name[-1] in borrowed)
+        wrong_name = wrong_name and not any(word.kind == "name" and word.place for word in ours - theirs)
+        # "Revenue rose 12% while costs rose 5%": nothing that is particular to its own clause is in the claim.
+        subject = [word for word in unused if word.place < link.token.place and word.clause == link.token.clause]
+        subject = [word for word in subject if word.kind == "word" and not is_verb(source, word)]
+        verb = any(is_verb(source, word) and match.claimed(sentence, word) for word in own)
+        parallel = subject and verb and other.clause != link.token.clause and ours <= theirs
+        if wrong_name or parallel or (own and not ours and not (_move(link.token) and len(own) < 2)):
             return _belongs_elsewhere(match, token, link, Link(sentence, other, 0))
     return None
 
@@ -229,11 +278,6 @@ def _out_of_order(match: Match, token: Token, link: Link, kin: list[Token]) -> P
     return None
 
 
-def _excludes(a: Figure, b: Figure) -> bool:
-    """Whether two figures cannot both be right. A year does not exclude a day in some unnamed year."""
-    return a.kind != "date" or any(x and y and x != y for x, y in zip(a.date, b.date, strict=True))
-
-
 def _other_sentence(match: Match, token: Token, link: Link) -> Problem | None:
     """Another sentence says what the claim says, with a different figure."""
     rival = _rival(match, token)
@@ -241,8 +285,10 @@ def _other_sentence(match: Match, token: Token, link: Link) -> Problem | None:
         return None
     if family(figure_of(rival.token)) != family(figure_of(token)) or token in rival.sentence.links:
         return None
-    if not _excludes(figure_of(rival.token), figure_of(token)) or not match.anchored(token, rival):
+    if not excludes(figure_of(rival.token), figure_of(token)) or not match.anchored(token, rival):
         return None
+    if figure_of(token).date[2] and not figure_of(rival.token).date[0] and len(link.sentence.statement.content) < 6:
+        return None  # the day on which the page was published
     ours = _shared(match, token, link.sentence, link.sentence.statement.content)
     theirs = _shared(match, token, rival.sentence, segment(rival.sentence.statement, rival.token))
     extra = {word for word in theirs - ours if not match.around(word, link.sentence)}

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from dossier.text.words import fold
 from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.matching import Match, Text, own_keys
+from dossier.verify.rules.syntax import abbreviates
 from dossier.verify.statement import ADDRESS, Statement, Token
 
 _QUOTATION = re.compile(r'"([^"]+)"|(?<![\w\'])\'([^\']+ [^\']+)\'(?!\w)')
+_NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _ELLIPSIS = re.compile(r"\.\.\.|…|\[[^\]]*\]")
 
 
@@ -21,18 +23,25 @@ def _evidence(text: Text) -> Iterator[str]:
 
 
 def _has_words(match: Match, words: list[str]) -> bool:
-    pattern = re.compile(r"(?<![a-z0-9])" + r"[\W_]*".join(map(re.escape, words)) + r"(?![a-z0-9])")
-    frames = (fold(statement.text) for sentence in match.chosen for statement in sentence.frame)
-    return any(pattern.search(piece) for text in match.texts for piece in _evidence(text)) or any(
-        map(pattern.search, frames)
-    )
+    """Whether the source has these words or letters in a row, however it spaces and punctuates them."""
+    pieces = [piece for text in match.texts for piece in _evidence(text)]
+    pieces += (fold(statement.text) for sentence in match.chosen for statement in sentence.frame)
+    # Compiling a pattern costs more than ruling most pages out.
+    if pieces := [piece for piece in pieces if _letters("".join(words)) in _letters(piece)]:
+        pattern = re.compile(r"(?<![a-z0-9])" + r"[\W_]*".join(map(re.escape, words)) + r"(?![a-z0-9])")
+        return any(map(pattern.search, pieces))
+    return False
+
+
+def _letters(folded: str) -> bytes:
+    return folded.encode("ascii", "ignore").translate(None, _NOT_LETTERS)
 
 
 def check_quotations(match: Match) -> Iterator[Problem]:
     claim = match.claim.text
     for found in _QUOTATION.finditer(fold(claim)):
         inside = [token for token in match.claim.content if found.start() < token.start < found.end()]
-        if len(inside) > 2 and all(token.kind != "word" or token.opens for token in inside):
+        if len(inside) > 1 and all(token.kind != "word" or token.opens or len(token.form) < 2 for token in inside):
             continue  # a title, which is checked as names
         for piece in _ELLIPSIS.split(found[1] or found[2]):
             words = re.findall(r"[^\W_]+", piece)
@@ -65,6 +74,9 @@ def _abbreviated(match: Match, run: list[Token]) -> bool:
     if len(run) == 1 and match.claim.words(run[0]).rstrip("s").isupper() and len(run[0].entry.stem) > 1:
         letters = run[0].entry.stem
         return any(letters in _initials(statement) for statement in statements)
+    labels = (sentence.statement.content[: len(run)] for sentence in match.chosen if sentence.row)
+    if any(abbreviates(run, label) for label in labels):
+        return True
     ours = _initials(match.claim)
     around = ours[: run[0].place].rpartition(" ")[2] + ours[run[0].place :].partition(" ")[0]
     short = (t for s in statements for t in s.content if len(t.form) > 2 and s.words(t).isupper())

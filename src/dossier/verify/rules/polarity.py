@@ -102,9 +102,16 @@ def _is_negated(match: Match, links: list[Link]) -> bool:
 
     def at_heart(link: Link) -> bool:
         head = next(t for t in link.sentence.statement.content if t.negation is link.token.negation)
-        return head is link.token or head.light or link.fit >= 2 * _SAME_PLACE or match.claimed(link.sentence, head)
+        return (
+            link.token in (head, link.token.negation)
+            or head.light
+            or link.fit >= 2 * _SAME_PLACE
+            or match.claimed(link.sentence, head)
+        )
 
-    return all(link.token.negation and at_heart(link) for link in links) and (links[0].fit > 0 or len(match.claim.content) < 3)
+    return all(link.token.negation and at_heart(link) for link in links) and (
+        links[0].fit > 0 or len(match.claim.content) < 3
+    )
 
 
 def check_negation(match: Match) -> Iterator[Problem]:
@@ -133,9 +140,18 @@ def _has_negation(sentence: Sentence) -> bool:
 
 def _cautious(claim: Statement, token: Token, hedge: Token) -> bool:
     words = [word for word in claim.tokens if word.clause == token.clause or word.start < token.start]
+    if hedge.tagged("asserting") and any(word.tagged("reporting") or word.tagged("asserting") for word in claim.tokens):
+        return True
+    if any(word.tagged("supposing") or word.form == hedge.form for word in claim.tokens):
+        return True
     if hedge.entry.role == "future":
         return any(word.hedges or word.tagged("cautious") for word in words) or not claim.lexicon.is_past(token.form)
     return any((word.hedges and word.entry.role != "future") or word.tagged("cautious") for word in words)
+
+
+def _only_there(token: Token, link: Link) -> bool:
+    """A forecast amount is no fact, however the rest of the claim is worded."""
+    return bool(token.figure and token.figure.kind == "number" and not token.figure.spelled and link.fit > 0)
 
 
 def check_hedges(match: Match) -> Iterator[Problem]:
@@ -145,9 +161,10 @@ def check_hedges(match: Match) -> Iterator[Problem]:
         hedge = links[0].token.hedge if links else None
         if hedge is None or not all(link.token.hedge for link in links) or _cautious(claim, token, hedge):
             continue
-        if match.anchored(token, links[0]):
+        if match.anchored(token, links[0]) or _only_there(token, links[0]):
             source = links[0].sentence.statement
-            kind = "a possibility" if "hedge" in (hedge.entry.role, hedge.entry.inflected) else "a forecast"
+            kind = "a forecast" if hedge.entry.role in ("forecast", "future") else "a possibility"
+            kind = "someone's view" if hedge.tagged("asserting") else kind
             yield Problem(
                 "conflict", f"the source gives {kind}, {quoted(source.phrase(hedge))}; the claim states a fact"
             )

@@ -4,60 +4,91 @@ from collections.abc import Iterator
 
 from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.matching import Link, Match
+from dossier.verify.rules.binding import mentions, same_bearer, strangers
+from dossier.verify.rules.syntax import doer, done_to, is_passive, is_verb, preposition, role
 from dossier.verify.statement import Statement, Token
 
-_NEAR = 4  # content words between a verb and its subject or object
+_NEAR = 5  # content words between a verb and its subject or object
 
 
 def check_roles(match: Match) -> Iterator[Problem]:
     claim = match.claim
-    for token in claim.content:
-        link = match.counterpart(token)
-        if link and token.kind == "word" and not link.sentence.row and _reversed(match, token, link):
-            source = link.sentence.statement
-            yield says_otherwise(quoted(source.phrase(link.token)), quoted(claim.phrase(token)))
-            return
     if claim.lexicon.verb_last:
         yield from _cases_swapped(match)
+        return
+    for verb in claim.content:
+        if verb.kind != "word" or verb.tagged("mutual") or not (links := match.counterparts(verb)):
+            continue
+        links = [link for link in links if link.fit >= links[0].fit * 0.85 and not link.sentence.row]
+        if links and all(_swapped(match, verb, link) or _other_doer(match, verb, link) for link in links):
+            source = links[0].sentence.statement
+            yield says_otherwise(quoted(source.phrase(links[0].token, 5)), quoted(claim.phrase(verb)))
+            return
 
 
-def _sides(match: Match, word: Token, link: Link) -> set[int]:
-    """On which sides of the source's verb a word of the claim stands."""
-    near = (t for t in link.sentence.links.get(word, ()) if t.clause == link.token.clause)
-    return {1 if t.place > link.token.place else -1 for t in near if 0 < abs(t.place - link.token.place) <= _NEAR}
+def _across(match: Match, verb: Token, link: Link, side: int) -> list[tuple[Token, Token]]:
+    """The claim's words on one side of a verb that the source has only on the other, each with the source's."""
+    pairs = []
+    for word, found in link.sentence.links.items():
+        near = word.clause == verb.clause and 0 < (word.place - verb.place) * side <= _NEAR
+        found = [other for other in found if other.clause == link.token.clause]
+        if near and found and not word.light and all(0 < (link.token.place - t.place) * side <= _NEAR for t in found):
+            pairs.append((word, found[0]))
+    return pairs
 
 
-def _is_passive(statement: Statement, verb: Token) -> bool:
-    following = statement.beside(verb, 1)
-    return following is not None and any(word.tagged("agent") for word in following.before) and not following.figure
-
-
-def _reversed(match: Match, verb: Token, link: Link) -> bool:
+def _swapped(match: Match, verb: Token, link: Link) -> bool:
+    """Whether two things have traded places around a verb or a comparative, and the function words have stayed."""
     claim, source = match.claim, link.sentence.statement
-    left, right, their_right = claim.beside(verb, -1), claim.beside(verb, 1), source.beside(link.token, 1)
-    if not (left and right and their_right) or verb.tagged("mutual") or right.part != verb.part:
+    inflected = is_verb(claim, verb) or verb.form.endswith("s") or claim.lexicon.notation.unspaced
+    alike = verb.form == link.token.form or (is_verb(claim, verb) and is_verb(source, link.token))
+    graded = not verb.entry.tags.isdisjoint(("more", "less", "older", "younger"))
+    being = any(word.tagged("being") for word in verb.before)
+    if not (alike and (inflected or graded or being)) or is_passive(claim, verb) != is_passive(source, link.token):
         return False
-    if left.figure or right.figure or claim.lexicon.verb_last or claim.lexicon.notation.unspaced:
-        return False
-    inflected = claim.lexicon.is_past(verb.form)
-    if verb.form != link.token.form and not (inflected and claim.lexicon.is_past(link.token.form)):
-        return False
-    left_side, right_side = _sides(match, left, link), _sides(match, right, link)
-    same_voice = _is_passive(claim, verb) == _is_passive(source, link.token)
-    if left_side == {1} and right_side == {-1}:
-        named = left.kind == right.kind == "name" or inflected or verb.form.endswith("s")
-        return named and same_voice and right.preposition == their_right.preposition
-    if right.kind == "name" and right_side == {1} and their_right.kind == "name" and left_side != {1}:
-        return inflected and not same_voice and not (right.preposition and their_right.preposition)
-    # "Dorran sued Pellam" against "The company sued Dorran".
-    moved = left.kind == right.kind == "name" and left_side == {1} and not right_side and inflected
-    return moved and same_voice and right.preposition == their_right.preposition and _is_object(left, link)
+    if claim.lexicon.notation.unspaced:
+        return _swapped_characters(match, verb, link)
+
+    def marked(statement: Statement, token: Token) -> str:
+        word = preposition(statement, token)
+        return word.form if word else ""
+
+    return any(
+        not (left.figure or right.figure)
+        and marked(claim, left) == marked(source, their_left)
+        and marked(claim, right) == marked(source, their_right)
+        for left, their_right in _across(match, verb, link, -1)
+        for right, their_left in _across(match, verb, link, 1)
+    )
 
 
-def _is_object(word: Token, link: Link) -> bool:
-    source = link.sentence.statement
-    run = next((run for run in source.names() if run[0].place == link.token.place + 1), [])
-    return any(token in run for token in link.sentence.links[word])
+def _swapped_characters(match: Match, verb: Token, link: Link) -> bool:
+    passive = {any(t.tagged("agent") for t in s.tokens) for s in (match.claim, link.sentence.statement)}
+    linking = verb.light or verb.tagged("being")
+    return not linking and len(passive) == 1 and all(len(_across(match, verb, link, side)) > 1 for side in (-1, 1))
+
+
+def _other_doer(match: Match, verb: Token, link: Link) -> bool:
+    """Whether the source has the claim's doer as the one it is done to, or names someone else as the doer."""
+    claim, sentence, source = match.claim, link.sentence, link.sentence.statement
+    if verb.entry.stem != link.token.entry.stem or not (is_verb(claim, verb) and is_verb(source, link.token)):
+        return False
+    ours, theirs = doer(claim, verb), doer(source, link.token)
+    nearest = sorted(ours, key=lambda token: abs(token.place - verb.place))[:3]
+    runs = [run for run in claim.names() if not set(run).isdisjoint(nearest) and role(claim, run) == "actor"]
+    if not runs or not (is_passive(claim, verb) or runs[-1][-1] is ours[-1]):
+        return False
+    found = [name for run in runs for name in mentions(match, run, sentence)]
+    if any(name[0] in theirs and (role(source, name) != "of" or name[0].part == link.token.part) for name in found):
+        return False
+    if any(name[-1] in done_to(source, link.token)[-1:] for name in found):
+        return bool(done_to(claim, verb)) and not verb.light
+    others = [name for name in strangers(match, runs[-1], sentence, ours) if name[0] in theirs]
+    others = [name for name in others if role(source, name) == "actor"]
+    if not is_passive(source, link.token) and theirs:
+        close = theirs[-1].part == link.token.part
+        others = [name for name in others if name[-1] is theirs[-1] or (not close and name[0].part < theirs[-1].part)]
+    return bool(others) and match.anchored(verb, link)
 
 
 def _cases_swapped(match: Match) -> Iterator[Problem]:
@@ -106,6 +137,8 @@ def _in_its_place(match: Match, run: list[Token], edge: Token, side: int) -> Lin
         return None
     if any(t.clause == other.clause for token in run for t in sentence.links.get(token, ())):
         return None
+    if edge.kind == "name" and role(match.claim, run) != role(sentence.statement, [other]):
+        return None
     return Link(sentence, other, match.fit(edge, sentence, other))
 
 
@@ -119,21 +152,12 @@ def _displaces(match: Match, run: list[Token], edge: Token, rival: Link) -> bool
             return False
     if other.tagged("generic") or other.light or edge.light or (edge.kind == "word" and edge.tagged("generic")):
         return False
+    if edge.kind == "word" and is_verb(claim, edge) != is_verb(rival.sentence.statement, other):
+        return False
     whole = held == len(rest) > 0 and all(t in rival.sentence.links for t in claim.part_of(edge) if t in rest)
     whole = whole and len(rest) * 2 >= sum(not t.light and t not in run for t in claim.content)
     if edge.kind == "name":
         like = other.kind == "name" or (other.opens and edge.place == len(run) - 1 and held == len(rest))
         enough = held >= max(2, 0.6 * len(rest)) or whole
-        return like and enough and not _same_bearer(match, run, rival)
+        return like and enough and not same_bearer(run, [other], rival.sentence)
     return whole and not (other.kind == "name" and not other.opens)
-
-
-def _same_bearer(match: Match, run: list[Token], rival: Link) -> bool:
-    """Whether the source anywhere writes both names as one, as a first name with a surname."""
-    page = rival.sentence.text.page
-    both = page.holding({run[-1].entry.stem}) & page.holding({rival.token.entry.stem})
-    for statement in [rival.sentence.text.title, *map(page.statement, sorted(both)[:3])]:
-        for name in statement.names():
-            if {run[-1].entry.stem, rival.token.entry.stem} <= {token.entry.stem for token in name}:
-                return True
-    return False

@@ -14,14 +14,22 @@ def dates_in(tokens: list[Token]) -> list[Token]:
     return [token for token in tokens if token.figure and token.figure.kind == "date"]
 
 
+def excludes(a: Figure, b: Figure) -> bool:
+    """Whether two figures cannot both be right. A year does not exclude a day in some unnamed year."""
+    return a.kind != "date" or any(x and y and x != y for x, y in zip(a.date, b.date, strict=True))
+
+
 def _border(statement: Statement, left: Token, right: Token) -> int:
     """The place at which the words of one figure end and those of the next begin: the strongest break between."""
 
     def strength(place: int) -> tuple[int, int]:
         token, previous = statement.content[place], statement.content[place - 1]
         joined = any(word.tagged("joins") or word.tagged("contrasts") for word in token.before)
+        if token is right and [word.form for word in token.before] == ["with"]:
+            return -1, place  # "Peru, with 13%"
         if token.clause != previous.clause:
-            return 4, -place
+            relative = any(word.form in ("who", "which", "whose") for word in token.before)
+            return 1 if relative else 4, -place
         if token.part != previous.part:
             bracket = "(" in statement.text[previous.end : token.start]
             return (3 if joined else 0 if bracket else 2), -place

@@ -1,10 +1,14 @@
 """A figure taken from a table belongs to its row, its column and the table's stated scale."""
 
-from dossier.verify.findings import Problem, quoted
+from itertools import pairwise
+
+from dossier.text.figures import Date
+from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.matching import Link, Match, Sentence, same_word
 from dossier.verify.page import Page, cells
 from dossier.verify.quantities import agrees, column_of, heading_of, in_brackets, table_readings
 from dossier.verify.rules.segments import dates_in, figure_of, segment
+from dossier.verify.rules.syntax import abbreviates, is_verb
 from dossier.verify.statement import Token
 
 _SCALES = {10**3: "thousand", 10**6: "million", 10**9: "billion"}
@@ -16,7 +20,13 @@ def cell_problem(match: Match, token: Token, link: Link) -> Problem | None:
     column = column_of(source.text, link.token)
     if column == 0:
         return None
-    return _other_row(match, token, link) or _other_column(match, token, link, column) or _sign(match, token, link)
+    return (
+        _other_row(match, token, link)
+        or _other_label(match, link)
+        or _other_column(match, token, link, column)
+        or _sign(match, token, link)
+        or _other_direction(match, token, link)
+    )
 
 
 def cell_words(match: Match, token: Token, link: Link) -> str:
@@ -55,6 +65,8 @@ def _row_fit(words: list[Token], page: Page, at: int) -> tuple[set[Token], float
     label, section = _label(page, at), page.rows[at].section
     above = [] if section is None else _label(page, section)
     held = {word for word in words if any(_same_label(word, other) for other in label + above)}
+    if short := next((run for run in (list(pair) for pair in pairwise(words)) if abbreviates(run, label)), None):
+        return held | set(short), 1.0
     return held, sum(any(_same_label(word, other) for word in held) for other in label) / max(1, len(label))
 
 
@@ -93,6 +105,54 @@ def _other_row(match: Match, token: Token, link: Link) -> Problem | None:
     return None
 
 
+def _other_label(match: Match, link: Link) -> Problem | None:
+    """ "Operating income" is not the row "Net income"."""
+    sentence, claim = link.sentence, match.claim
+    label = _label(sentence.text.page, sentence.at)
+    for first, second in pairwise(label):
+        if match.claimed(sentence, first) or first.light or second.before or first.part != second.part:
+            continue
+        for noun in (word for word, found in sentence.links.items() if second in found and not word.before):
+            word = claim.beside(noun, -1)
+            if word is None or word.figure or word.light or word.part != noun.part or word.form.endswith("'s"):
+                continue
+            named = word.kind == "name" and not word.opens
+            if not (named or word in sentence.links or is_verb(claim, word) or word.form.endswith("ly")):
+                return says_otherwise(quoted(sentence.statement.words(first, second)), quoted(claim.words(word, noun)))
+    return None
+
+
+def _other_direction(match: Match, token: Token, link: Link) -> Problem | None:
+    """A rise or a fall agrees with the columns' dates."""
+    page, at, source = link.sentence.text.page, link.sentence.at, link.sentence.statement
+    moves = [word for word in match.claim.clause_of(token) if word.entry.direction and word not in link.sentence.links]
+    if (
+        len(moves) != 1
+        or moves[0].negation
+        or figure_of(link.token).unit == "%"
+        or in_brackets(source.text, link.token)
+    ):
+        return None
+    series: list[tuple[Date, Token]] = []
+    own = heading_of(page, at, column_of(source.text, link.token))
+    for other in source.figures:
+        heading = heading_of(page, at, column_of(source.text, other))
+        if len(dates := dates_in(heading)) == 1 and _undated(heading) == _undated(own) and figure_of(dates[0]).value:
+            series.append((figure_of(dates[0]).date, other))
+    if len(series) != 2 or link.token not in (series[0][1], series[1][1]):
+        return None
+    (_, earlier), (_, later) = sorted(series, key=lambda each: [part or 0 for part in each[0]])
+    change = figure_of(later).value - figure_of(earlier).value
+    if link.token is not later or in_brackets(source.text, earlier) or change * moves[0].entry.direction >= 0:
+        return None
+    went = f"{'a rise' if change > 0 else 'a fall'} from {source.words(earlier)} to {source.words(later)}"
+    return Problem("conflict", f"the table shows {went}; the claim says {quoted(match.claim.words(moves[0]))}")
+
+
+def _undated(heading: list[Token]) -> list[str]:
+    return [token.form for token in heading if token not in dates_in(heading)]
+
+
 def _is_quarter(word: Token, other: Token, match: Match) -> bool:
     """A filing heads a quarter's column "three months"."""
     unit = word.figure.unit if word.figure else match.claim.lexicon.notation.units.get(word.form)
@@ -119,7 +179,10 @@ def _other_column(match: Match, token: Token, link: Link, column: int) -> Proble
     heading = quoted(" ".join(_cell(page, line, column) for line in row.header))
     written = match.claim.words(token)
     fit = _column_fit(match, token, sentence, column)
+    dated = dates_in(_said_of(match, token))
     for other in source.figures:
+        if not dated and match.claimed(sentence, other):
+            continue  # "from $63 million a year earlier": the dates in the claim are the other figure's
         place = column_of(source.text, other)
         comparable = figure_of(other).kind == figure_of(link.token).kind and other not in sentence.links[token]
         if place and comparable and _column_fit(match, token, sentence, place) > fit:
