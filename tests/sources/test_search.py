@@ -6,6 +6,7 @@ import httpx2
 import pytest
 from ddgs.exceptions import DDGSException, TimeoutException
 
+from dossier import api
 from dossier.core.errors import UsageError
 from dossier.core.settings import Settings
 from dossier.sources.read import Reader
@@ -13,6 +14,7 @@ from dossier.sources.web import Web, check_search
 from tests.support.failures import fails
 from tests.support.site import Response, Site, as_json, in_turn, redirect
 from tests.support.wire import PUBLIC, resolver, without_proxies
+from tests.support.world import ASK_BRIDGE
 
 KEY = "key-1234-secret"
 PAGE = "https://example.org/tower"
@@ -126,6 +128,13 @@ async def test_tavily_pages_are_read_without_a_fetch():
     assert len(json.loads(sent[0].content)["query"]) <= 400
 
 
+async def test_a_wall_that_tavily_sends_is_not_the_page():
+    row = {"url": PAGE, "content": "A tower.", "raw_content": "# Just a moment...\n\nVerify you are human."}
+    async with aclosing(Reader()) as reader, wired({"results": [row]}, None, reader, tavily_api_key=KEY) as web:
+        await web.search("tower")
+        await fails(web.fetch(PAGE), "unreachable")  # it goes on to the site, which has no address here
+
+
 async def test_a_tavily_snippet_is_not_the_page():
     async with wired(
         {"results": [{"url": PAGE, "content": "A tower.", "raw_content": None}]}, tavily_api_key=KEY
@@ -229,6 +238,18 @@ async def test_ddgs_tells_empty_from_throttled_and_unreachable(engines):
         calls = len(engines.calls)
         await fails(web.search("tower"), "throttled")
     assert len(engines.calls) == calls
+
+
+async def test_the_report_lists_the_control_query(world, engines, monkeypatch):
+    monkeypatch.setenv("DDGS_PROXY", world.site.origin)  # spares the look-up of the engines' names
+    result = await api.research(ASK_BRIDGE, settings=world.settings(search="ddgs"))
+    assert set(result.queries) == {query for query, _ in engines.calls} == {ASK_BRIDGE, "weather"}
+
+
+async def test_a_provider_that_was_passed_over_is_named_once(world):
+    result = await api.research(f"{ASK_BRIDGE} Has it a toll?", settings=world.settings(search="tavily,searxng"))
+    [notice] = [notice for notice in result.notices if "TAVILY_API_KEY" in notice]
+    assert "searxng instead" in notice
 
 
 async def test_with_no_network_ddgs_is_not_waited_for(engines):

@@ -48,12 +48,13 @@ class Search:
         self._providers = {name: PROVIDERS[name](settings, services) for name in chosen(settings)}
         self._policy = policy
 
-    async def __call__(self, text: str, lang: str) -> Listings:
+    async def __call__(self, text: str, lang: str, also_sent: list[str]) -> Listings:
         """The first provider's hits that the policy lets through, in the order in which to read them."""
         text = " ".join(text.encode(errors="ignore").decode().split())[:1000]
         if not text:
             raise SourceError("empty", "The query is empty.")
-        query = Query(text, lang, self._policy.allowed_domains, self._policy.denied_domains, self._policy.since)
+        policy = self._policy
+        query = Query(text, lang, policy.allowed_domains, policy.denied_domains, policy.since, also_sent)
         errors: dict[str, SourceError] = {}
         for name, provider in self._providers.items():
             try:

@@ -3,7 +3,7 @@
 import html
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from email.utils import parsedate_to_datetime
 from typing import Any, Protocol
@@ -18,13 +18,17 @@ _MARKUP = re.compile(r"</?(?:b|i|em|strong|span|mark|p|br|scp)(?:\s[^<>]*)?/?>",
 
 @dataclass(frozen=True)
 class Query:
-    """`allow`, `deny` and `since` are hints to the provider. They are enforced on what comes back."""
+    """`allow`, `deny` and `since` are hints to the provider. They are enforced on what comes back.
+
+    A provider that sends any query but `text` adds it to `also_sent` first, for the report to list.
+    """
 
     text: str
     lang: str = "en"
     allow: tuple[str, ...] = ()
     deny: tuple[str, ...] = ()
     since: str | None = None
+    also_sent: list[str] = field(default_factory=list)
 
     def within_sites(self) -> str:
         """The text with `site:` operators, for engines that know them."""

@@ -33,9 +33,12 @@ class Ddgs:
         lang = query.lang if query.lang in _REGIONS else "en"
         results = await self._ask(query.within_sites(), f"{_REGIONS[lang]}-{lang}")
         # The library reports a block as no results. A word that always has some tells the two apart.
-        if not results and not await self._ask(_CONTROL, "us-en"):
-            self._services.pace.hold("ddgs", 60)
-            raise SourceError("throttled", f"The public search engines are turning this machine away. {_ALTERNATIVE}")
+        if not results:
+            query.also_sent.append(_CONTROL)
+            if not await self._ask(_CONTROL, "us-en"):
+                self._services.pace.hold("ddgs", 60)
+                problem = "The public search engines are turning this machine away."
+                raise SourceError("throttled", f"{problem} {_ALTERNATIVE}")
         return [listing(row.get("href"), row.get("title"), row.get("body")) for row in results]
 
     async def _online(self) -> bool:
