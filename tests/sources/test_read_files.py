@@ -1,6 +1,7 @@
 import io
 import zipfile
 from datetime import datetime
+from email.message import EmailMessage
 
 import docx
 import openpyxl
@@ -21,12 +22,57 @@ RENTS = (("Elm, 2nd floor", "1450"), ("Çınar", "990"))
         "Flat;Rent\r\nElm, 2nd floor;1450\r\nÇınar;990".encode("utf-8-sig"),
         "Flat\tRent\nElm, 2nd floor\t1450\nÇınar\t990\n".encode("utf-16"),
         "sep=;\nFlat;Rent;\rElm, 2nd floor;1450;\r;;\rÇınar;990;\r".encode(),
+        '```csv\nFlat,Rent\n"Elm, 2nd floor",1450\nÇınar,990\n```\n'.encode(),
         'Rents in May\n\nFlat, Rent\n"Elm, 2nd floor", 1450\n\nÇınar, 990\n\n\n'.encode(),
     ],
 )
 def test_csv_as_people_save_it(data):
     [table] = read(data, "rents.CSV").tables
     assert (table.header, table.rows) == (("Flat", "Rent"), RENTS)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "The rent is £1,200 a month."),
+        ("cp1252", "The café’s rent in Zürich is €1,200 for 80 m²."),
+        ("cp1254", "Kiracı her ayın başında öder; İstanbul Şişli'deki daire için sözleşme yapılmıştır."),
+        ("gbk", "租金为每月一千二百元，押金两个月。"),
+    ],
+)
+def test_old_encodings_keep_their_signs_and_letters(encoding, text):
+    assert read(text.encode(encoding), "a.txt").text == text
+
+
+@pytest.mark.parametrize(
+    ("top", "header"),
+    [
+        (",2023,,2024,\nFlat,Rent,Cost,Rent,Cost", ("Flat", "2023 Rent", "2023 Cost", "2024 Rent", "2024 Cost")),
+        (
+            "Flat,Rent,Area,Heat,Rise\n,€,m²,(kWh a year),%",
+            ("Flat", "Rent €", "Area m²", "Heat (kWh a year)", "Rise %"),
+        ),
+    ],
+)
+def test_a_header_of_two_rows(top, header):
+    [table] = read(f"{top}\nElm,900,50,950,6\n", "a.csv").tables
+    assert (table.header, table.rows) == (header, (("Elm", "900", "50", "950", "6"),))
+
+
+def test_front_matter_with_spaces_after_its_lines():
+    document = read("--- \ntitle: Lease \ndate: 2024-03-05 \n--- \nThe rent is 900. \n", "a.md")
+    assert (document.title, document.published) == ("Lease", "2024-03-05")
+
+
+def test_a_page_saved_as_one_file():
+    archive = EmailMessage()
+    markup = "<link rel=stylesheet href=cid:screen><link rel=stylesheet href=cid:paper media=print>"
+    markup += "<h1>Café</h1><p>The rent is €900 a month.</p><p class='off'>SECRET</p>"
+    archive.add_related(markup, "html", cte="quoted-printable", headers=["Content-Location: https://example.org/a"])
+    archive.add_related("body > .off {display: none}", "css", headers=["Content-Location: cid:screen"])
+    archive.add_related("p {display: none}", "css", headers=["Content-Location: cid:paper"])
+    document = read(bytes(archive), "a.mhtml")
+    assert (document.text, document.origin) == ("# Café\n\nThe rent is €900 a month.", "https://example.org/a")
 
 
 def test_decimal_commas_are_not_delimiters():

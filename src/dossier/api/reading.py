@@ -16,8 +16,11 @@ async def read(source: str | os.PathLike[str], *, settings: Settings | None = No
     name, reader = os.fspath(source), Reader()
     try:
         if not is_url(name):
-            if not os.path.isfile(path := Path(name).expanduser()):  # noqa: PTH113 (is_file raises on a long name)
-                raise UsageError(f"{name} is not a file. A web address starts with https://.")
+            path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
+            if not os.path.exists(path):  # noqa: PTH110 (Path's raises on a very long name)
+                raise UsageError(f"{name}: no such file. A web address starts with https://.")
+            if path.is_dir():
+                raise UsageError(f"{name} is a folder. Name one file in it, or research it all with --from.")
             return await reader.read_file(path)
         web = Web(settings or Settings.load(), reader)
         try:

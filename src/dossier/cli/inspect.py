@@ -7,9 +7,16 @@ import typer
 from dossier.cli import options
 from dossier.cli.output import print_json
 
+_KINDS = "A web address, or a PDF, DOCX, XLSX, CSV, JSON, HTML, Markdown or text file."
 
-def read(source: Annotated[str, typer.Argument(metavar="FILE|URL")], as_json: options.Json = False) -> None:
-    """Show the text that Dossier sees in a file or page."""
+
+def read(
+    source: Annotated[str, typer.Argument(metavar="FILE|URL", help=_KINDS)], as_json: options.Json = False
+) -> None:
+    """Show the text that Dossier sees in a file or page.
+
+    Claims are checked against this text. With --json, `main` is the same without menus and the like.
+    """
     import asyncio
 
     from dossier.api.reading import read

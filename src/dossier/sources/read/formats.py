@@ -4,13 +4,17 @@ import codecs
 import io
 import re
 import zipfile
+from email import message_from_bytes
 from email.message import Message
 from pathlib import PurePath
+from typing import cast
 from urllib.parse import unquote, urlsplit
 
 from dossier.core.errors import SourceError
 from dossier.core.records import Document
 from dossier.sources.read import limits
+from dossier.sources.read.draft import one_line
+from dossier.sources.read.walls import refuse_walls
 
 SUFFIXES = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
@@ -19,6 +23,7 @@ SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
     **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
+    **dict.fromkeys((".mhtml", ".mht"), "mhtml"),
     ".docx": "docx",
     ".pdf": "pdf",
 }
@@ -32,6 +37,7 @@ _MEDIA_TYPES = {
     "application/ld+json": "json",
 }
 HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b", re.I | re.S)
+_FENCED = re.compile(r"```\w*[ \t]*[\r\n]+(.*)```", re.S)  # as copied from a chat
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 UNSUPPORTED = "Dossier does not read this kind of file. It reads PDF, DOCX, XLSX, CSV, JSON, HTML, Markdown and text."
 
@@ -57,6 +63,8 @@ def parse(
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise SourceError("encrypted", "It is protected by a password. Save a copy without one.")
         raise SourceError("unsupported", "It is in an old Office format. Save it as DOCX, XLSX or PDF.")
+    elif named == "mhtml":
+        document = _archived_page(data)
     else:
         document = _textual(data, url, named, media_type, raw)
     if not document.text.strip():
@@ -80,6 +88,28 @@ def _office(data: bytes) -> Document:
     raise SourceError("unsupported", UNSUPPORTED)
 
 
+def _archived_page(data: bytes) -> Document:
+    """A page that a browser saved as one file. Its style sheets are parts of their own, and may hide text."""
+    from lxml.html import tostring
+
+    from dossier.sources.read.page import parse_html, read_html
+
+    def content(part: Message) -> str:
+        return decode(cast(bytes, part.get_payload(decode=True)), part.get_content_charset())
+
+    parts = list(message_from_bytes(data).walk())
+    page = next((part for part in parts if part.get_content_type() == "text/html"), None)
+    if page is None:
+        raise SourceError("broken", "It is named like a saved page, and holds none.")
+    limits.check_size(len(markup := content(page)), limits.HTML_BYTES)
+    sheets = {str(part["Content-Location"]): part for part in parts if part.get_content_type() == "text/css"}
+    root = parse_html(markup)
+    for link in list(root.iter("link")):
+        if (sheet := sheets.pop(link.get("href", ""), None)) is not None:
+            link.tag, link.text = "style", one_line(content(sheet))
+    return read_html(tostring(root, encoding="unicode"), None, saved_from=str(page.get("Content-Location", "")))
+
+
 def _textual(data: bytes, url: str | None, named: str | None, media_type: str | None, raw: bool) -> Document:
     from dossier.sources.read import plain
 
@@ -94,7 +124,9 @@ def _textual(data: bytes, url: str | None, named: str | None, media_type: str | 
     if text.count("\0") > len(text) / 1000 + 1 or text.startswith("{\\rtf"):
         raise SourceError("unsupported", UNSUPPORTED)
     if not raw:
-        text = re.sub(r"\x1b\[[\d;]*m|\0", "", text)  # a terminal's colours, and padding
+        text = re.sub(r"(\x1b|\\u001[bB])\[[\d;]*m|\0", "", text)  # a terminal's colours, and padding
+        if kind in ("csv", "json") and (fenced := _FENCED.fullmatch(text.strip())):
+            text = fenced[1]
     if kind == "html":
         from dossier.sources.read.page import read_html
 
@@ -107,12 +139,18 @@ def _textual(data: bytes, url: str | None, named: str | None, media_type: str | 
         from dossier.sources.read.sheets import read_csv
 
         return read_csv(text)
-    return {"markdown": plain.read_markdown, "json": plain.read_json}.get(kind or "", plain.read_text)(text)
+    if kind == "json":
+        return plain.read_json(text)
+    document = plain.read_markdown(text) if kind == "markdown" else plain.read_text(text)
+    if url:  # a search provider sends a wall as Markdown, like any other page
+        blocks = document.text.split("\n\n")
+        headings = [block.lstrip("# ") for block in blocks if block.startswith("#")]
+        paragraphs = [block for block in blocks if not block.startswith("#")]
+        refuse_walls(document.title, headings, paragraphs, "", has_data=bool(document.tables))
+    return document
 
 
 def decode(data: bytes, declared: str | None) -> str:
-    from charset_normalizer import from_bytes
-
     try:
         return data.decode("utf-8-sig")  # valid UTF-8 is UTF-8, whatever a server says
     except UnicodeDecodeError:
@@ -122,7 +160,9 @@ def decode(data: bytes, declared: str | None) -> str:
             return data.decode("cp1252" if codecs.lookup(declared).name == "iso8859-1" else declared, "replace")
         except LookupError:
             pass
-    best = from_bytes(data).best()
-    if best is None:
+    from chardet import EncodingEra, detect
+
+    found = detect(data, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(data), prefer_superset=True)["encoding"]
+    if found is None:
         raise SourceError("unsupported", UNSUPPORTED)
-    return str(best)
+    return data.decode(found, "replace")

@@ -115,7 +115,11 @@ def _styles(root: HtmlElement) -> dict[HtmlElement, Style]:
     """The cascade, for the rules that can bear on whether text is seen."""
     index: dict[str, list[HtmlElement]] = defaultdict(list)
     for element in root.iter(etree.Element):
-        for key in (str(element.tag), f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())):
+        for key in (
+            str(element.tag),
+            f"#{element.get('id')}",
+            *(f".{name}" for name in element.get("class", "").split()),
+        ):
             index[key].append(element)
     declared: list[tuple[tuple[int, ...], str, list[HtmlElement]]] = []
     for sheet in root.xpath("//style[not(ancestor::noscript or ancestor::template)]"):

@@ -24,11 +24,11 @@ _DATE_FIELDS = (
 _MOST_LINKS = 2000
 
 
-def read_html(markup: str, url: str | None) -> Document:
+def read_html(markup: str, url: str | None, *, saved_from: str = "") -> Document:
     root = parse_html(markup)
     meta = _meta(root)
     title = one_line(root.xpath("string(//title[not(ancestor::svg)])")) or meta.get("og:title", "")
-    origin = None if url else _origin(root, markup, meta)
+    origin = None if url else _absolute("", saved_from) or _origin(root, markup, meta)
     base = _absolute(url or origin or "", root.xpath("string(//base/@href)")) or url or origin or ""
     items = structured.json_ld(root)
     drop_hidden(root)

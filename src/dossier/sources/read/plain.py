@@ -10,7 +10,7 @@ from dossier.core.errors import SourceError
 from dossier.core.records import Document
 from dossier.sources.read.draft import Draft
 
-_FRONT_MATTER = re.compile(r"\A---\n(\w[\w -]*:.*?)\n(?:---|\.\.\.)\n", re.S)
+_FRONT_MATTER = re.compile(r"\A--- *\n(\w[\w -]*:.*?)\n(?:---|\.\.\.) *\n", re.S)
 _WRAPPED = re.compile(r"(?<=[^\n]{40}[^\n.!?:|])\n(?![-*•|#>]|\d+[.)] |[^\n:]{1,30}: )")
 
 

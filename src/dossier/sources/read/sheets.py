@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from decimal import Decimal
-from itertools import groupby, islice
+from itertools import accumulate, dropwhile, groupby, islice
 from typing import Any
 
 from dossier.core.errors import SourceError
@@ -18,6 +18,7 @@ from dossier.sources.read.draft import Draft, stack_headers
 Rows = list[list[str]]
 
 _FIGURE = re.compile(r"(?!(19|20)\d\d$)[-+($€£₺ ]*\d[\d.,' ]*[%)€₺]?")
+_UNIT = re.compile(r"[(\[].{1,20}[)\]]|[^\s\d]{1,5}")
 _MOST_CELLS = 2_000_000
 
 
@@ -106,8 +107,10 @@ def _write(draft: Draft, rows: Rows, name: str) -> None:
             draft.paragraph("\n".join([name, *(_distinct(row)[0] for row in table)]))
             continue
         titles = [name]
-        while len(table) > 1 and _is_title(table, widest):
+        while len(table) > 1 and not _is_groups(table) and _is_title(table, widest):
             titles += _distinct(table.pop(0))
+        if _is_groups(table):
+            table[0] = list(accumulate(table[0], lambda left, cell: cell or left))
         tiers = _tiers(table)
         draft.table(table[tiers:], stack_headers(table[:tiers]), " ".join(titles))
 
@@ -121,6 +124,17 @@ def _is_title(table: Rows, widest: int) -> bool:
     if len(_distinct(top)) == 1:
         return bool(top[0]) or not _is_words(below) or sum(map(bool, top)) == sum(map(bool, below))
     return bool(top[0]) and sum(map(bool, top)) * 2 <= widest and any(_is_words(row) and all(row) for row in table[1:4])
+
+
+def _is_groups(table: Rows) -> bool:
+    """Names over groups of columns. CSV has no merged cells, so each stands only over the first of its group."""
+    if len(table) < 3:
+        return False
+    top, names, first = table[:3]
+    gaps = "" in dropwhile(lambda cell: not cell, top)
+    repeats = len(_distinct(names)) < sum(map(bool, names))
+    headed = _is_words(top) and _is_words(names) and all(names[1:]) and not _is_words(first)
+    return headed and gaps and repeats and len(_distinct(top)) > 1
 
 
 def _is_words(row: list[str]) -> bool:
@@ -143,6 +157,10 @@ def _tables(rows: Rows) -> Iterator[Rows]:
         yield table
 
 
+def _is_unit(cell: str, below: str) -> bool:
+    return not cell or bool(_UNIT.fullmatch(cell) and _FIGURE.fullmatch(below))
+
+
 def _tiers(table: Rows) -> int:
     if len(table) < 2:
         return 0
@@ -150,4 +168,5 @@ def _tiers(table: Rows) -> int:
         first, second = (sum(bool(_FIGURE.fullmatch(cell)) for cell in row) for row in table[:2])
         return int(not table[0][0] or first < second)
     spans = len(_distinct(table[0])) < sum(map(bool, table[0]))
-    return 2 if spans and len(table) > 2 and _is_words(table[1]) else 1
+    units = len(table) > 2 and not table[1][0] and all(map(_is_unit, table[1], table[2]))
+    return 2 if (spans or units) and len(table) > 2 and _is_words(table[1]) else 1
