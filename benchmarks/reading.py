@@ -1,6 +1,6 @@
-"""Measures reading, ranking and indexing. DATA holds pages/, web/ and pdf/ as docs/benchmarks.md describes.
+"""Measures reading, ranking and indexing. DATA holds pages/ and web/ as docs/benchmarks.md describes.
 
-python benchmarks/reading.py DATA [articles] [mixed] [passages] [filings] [cells] [library]
+python benchmarks/reading.py DATA [articles] [mixed] [passages] [library]
 """
 
 import argparse
@@ -11,22 +11,28 @@ import json
 import random
 import re
 import resource
+import sys
 import tempfile
 import time
 from collections import Counter
-from fnmatch import fnmatch
-from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
 from dossier.core.errors import SourceError
 from dossier.core.records import Document, Source, text_hash
-from dossier.core.results import PASSING
 from dossier.sources.library import Library
 from dossier.sources.passages import cut
 from dossier.sources.rank import rank
 from dossier.sources.read import Reader
-from dossier.verify.checker import Cited, check
+
+SECOND_RUN = """
+import asyncio, pathlib, sys
+import dossier.cli.app, dossier.api.researching
+from dossier.sources.library import Library
+from dossier.sources.read import Reader
+folder, cache = map(pathlib.Path, sys.argv[1:])
+assert asyncio.run(Library.open([folder], Reader(), cache)).search("When was the university founded?", 3)
+"""
 
 
 def json_lines(path):
@@ -127,57 +133,18 @@ async def passages(data, reader):
         print(f"  in its page: {tops(within)}\n  in all {len(pool)} passages: {tops(across)}; {each:.0f} ms a query")
 
 
-async def filings(data, reader):
-    """A hit is a passage from a right file with one of the reference answer's figures."""
-    library = await Library.open([data / "pdf/10-q"], reader, None)
-    places = []
-    for question in json_lines(data / "pdf/questions-10-q.jsonl"):
-        if figures := set(re.findall(r"\d+[,.]\d[\d,]*\d|\d+\.\d", question["reference"])):
-
-            def holds(passage, figures=figures, pattern=question["documents"]):
-                right_file = fnmatch(Path(passage.source.source).stem, f"*{pattern}*")
-                return right_file and not figures.isdisjoint(re.findall(r"\d[\d,.]*\d", passage.text))
-
-            places.append(place_of(library.search(question["question"], 5), holds))
-    print(f"filings: {len(places)} questions with figures, {tops(places)}")
-    [best] = library.search("What were Apple's total net sales in the quarter ended July 1, 2023?", 1)
-    print(f"  {Path(best.source.source).name}, page {best.page}\n{best.context}\n{best.text}")
-    library.close()
-
-
-async def cells(data, reader):
-    """Claims made from the filings' quarterly figures: each true one, and with the next row's and column's figure."""
-    outcomes = {"true": [], "next row": [], "next column": []}
-    for path in sorted((data / "pdf/10-q").iterdir()):
-        document = await reader.read_file(path)
-        cited = [Cited(path.name, document.text, document.title)]
-        for claim, true, row, column in random.Random(0).sample(list(cell_claims(document)), 12):
-            for kind, figure in (("true", true), ("next row", row), ("next column", column)):
-                finding = check(claim.format(figure), cited)
-                outcomes[kind].append(finding.verdict in PASSING)
-                if outcomes[kind][-1] != (kind == "true"):
-                    print(f"  {kind}: {claim.format(figure)} {finding.verdict}: {finding.reason}")
-    print("cells passed:", ", ".join(f"{kind} {sum(passed)}/{len(passed)}" for kind, passed in outcomes.items()))
-
-
-def cell_claims(document):
-    for table in document.tables:
-        period = len(table.header) > 2 and re.fullmatch(r"Three Months Ended (\w+ \d+, \d+)", table.header[1])
-        for row, below in pairwise(table.rows) if period and "millions" in table.caption else ():
-            figures = [cell.lstrip("$") for cell in (row[1], below[1], row[2])]
-            plain = all(re.fullmatch(r"[\d,]{3,7}", figure) for figure in figures) and "share" not in row[0].lower()
-            if plain and len(set(figures)) == 3:
-                label = " ".join(re.sub(r"[®⁽⁾¹²³]|\(\d\)", "", row[0]).split(": ")[-2:])
-                yield f"{label} was ${{}} million in the three months ended {period[1]}.", *figures
-
-
 def cpu_seconds():
     return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 async def library(data, reader):
-    """Each size draws evenly from the same pages, half as HTML and half as Markdown."""
+    """Each file joins five of the longest pages. Each size draws evenly from them, half as HTML, half as Markdown."""
     pages = sorted(json_lines(data / "web/pages.jsonl.gz"), key=lambda page: -sum(map(len, page["blocks"])))[:1000]
+    random.Random(0).shuffle(pages)
+    pages = [
+        {"title": page["title"], "blocks": [block for back in range(5) for block in pages[at - back]["blocks"]]}
+        for at, page in enumerate(pages)
+    ]
     for step in (4, 2, 1):
         with tempfile.TemporaryDirectory() as scratch:
             folder, cache = Path(scratch, "files"), Path(scratch, "cache")
@@ -186,24 +153,25 @@ async def library(data, reader):
                 content = as_html(page) if number % 2 else "\n\n".join(page["blocks"]).encode()
                 (folder / f"{number}.{'html' if number % 2 else 'md'}").write_bytes(content)
             size = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
-            costs = []
-            for _ in range(2):
-                await reader.aclose()  # a worker's time is counted once it has ended
-                start = cpu_seconds()
-                (await Library.open([folder], reader, cache)).close()
-                await reader.aclose()
-                costs.append(cpu_seconds() - start)
+            await reader.aclose()  # a worker's time is counted once it has ended
+            start = cpu_seconds()
+            (await Library.open([folder], reader, cache)).close()
+            await reader.aclose()
+            indexed = cpu_seconds()
+            again = await asyncio.create_subprocess_exec(sys.executable, "-c", SECOND_RUN, folder, cache)
+            assert await again.wait() == 0
+            costs = indexed - start, cpu_seconds() - indexed
             own, worker = (
                 resource.getrusage(who).ru_maxrss / 1000 for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
             )
             print(
                 f"library: {len(pages[::step])} files, {size:.1f} MB: {costs[0]:.1f} s of CPU, again {costs[1]:.2f} s;"
-                f" peak {own:.0f} MB and {worker:.0f} MB in a worker"
+                f" peak {own:.0f} MB and {worker:.0f} MB in a child process"
             )
 
 
 async def main():
-    parts = {part.__name__: part for part in (library, articles, mixed, passages, filings, cells)}
+    parts = {part.__name__: part for part in (library, articles, mixed, passages)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from dossier import api
 from dossier.core.errors import UsageError
 from dossier.sources.library import Library
 from dossier.sources.read import Reader
 from tests.support.documents import read
+from tests.support.world import ASK_BRIDGE
 
 
 class CountingReader(Reader):
@@ -112,3 +114,35 @@ async def test_the_row_comes_from_the_right_company_and_period(tmp_path):
         [passage] = library.search("What were Borealis's total net sales in the quarter ended July 1, 2023?", 1)
     assert passage.text == "| Total net sales | 300 |"
     assert "July 1, 2023" in passage.context
+
+
+async def test_earlier_runs_and_a_saved_pages_assets_are_no_sources(world, tmp_path):
+    await api.research(ASK_BRIDGE)
+    page = "<p>The toll is 3 euros.</p>"
+    write(tmp_path, {"toll.html": page, "toll_files/ad.html": page, "diary/journal.jsonl": '{"type": "started"}'})
+    with await opened([tmp_path]) as library:
+        assert [Path(source.source).name for source in library.sources] == ["journal.jsonl", "toll.html"]
+        assert [unread.source for unread in library.skipped] == [str(world.runs)]
+
+
+@pytest.mark.parametrize(
+    ("question", "figure"),
+    [
+        ("What were Norrby's net sales in the latest report?", "720"),
+        ("What was Norrby's revenue in the most recent report?", "720"),
+        ("What was Norrby's revenue in the report of December 30, 2023?", "610"),
+        ("What did Selm spend on R&D in the latest report?", "55"),
+    ],
+)
+async def test_the_latest_edition_and_a_row_in_other_words(tmp_path, question, figure):
+    def report(name, day, sales, research):
+        rows = f"| | Amount |\n|-|-|\n| Net sales | {sales} |\n| Research and development | {research} |"
+        return f"# {name} report of {day}\n\n## Staff\n\n{name} spends little on travel.\n\n## Figures\n\n{rows}"
+
+    files = {
+        "1.md": report("Norrby", "December 30, 2023", 610, 41),
+        "2.md": report("Norrby", "March 29, 2024", 720, 42),
+        "3.md": report("Selm", "June 28, 2024", 830, 55),
+    }
+    with await opened([write(tmp_path, files)]) as library:
+        assert f"| {figure} |" in found(library, question)[0]

@@ -1,6 +1,7 @@
 """Lists the files that the user gave, and no others."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,7 +13,7 @@ _LITTER = frozenset({"thumbs.db", "desktop.ini"})
 
 
 def list_files(paths: Sequence[Path]) -> tuple[list[Path], list[Unread]]:
-    """A file that is named is always tried. In a folder, hidden files and links that lead out of it are not."""
+    """A file that is named is always tried. In a folder, hidden files, runs and links that lead out are not."""
     roots = [Path(os.path.realpath(path)) for path in paths]
     files: dict[str, Path] = {}
     skipped: list[Unread] = []
@@ -34,15 +35,32 @@ def _is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in _TOOL_FOLDERS or name.lower() in _LITTER
 
 
+def _is_run(folder: Path) -> bool:
+    journal = folder / "journal.jsonl"
+    try:
+        if not journal.is_file():
+            return False
+        with journal.open("rb") as file:
+            return re.search(rb'"type": ?"started", ?"format"', file.read(500)) is not None
+    except OSError:
+        return False
+
+
 def _walk(folder: Path, roots: list[Path]) -> Iterator[Path | Unread]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
         yield Unread(source=printable(folder), failure="unreachable", reason=f"It cannot be opened: {error.strerror}.")
         return
+    runs = {entry.name for entry in entries if entry.is_dir(follow_symlinks=False) and _is_run(folder / entry.name)}
+    if runs:
+        reason = "Its Dossier runs are left out, since an earlier report is no evidence."
+        yield Unread(source=printable(folder), failure="refused", reason=reason)
+    # A browser puts a saved page's pictures, scripts and advertisements in a folder beside it.
+    assets = {f"{entry.name.rpartition('.')[0]}_files" for entry in entries if entry.name.endswith((".html", ".htm"))}
     for entry in entries:
         path = folder / entry.name
-        if _is_hidden(entry.name):
+        if _is_hidden(entry.name) or entry.name in assets or not runs.isdisjoint((path.name, path.stem)):
             continue
         if entry.is_symlink():
             # What a link leads to inside the folders is found under its own name.

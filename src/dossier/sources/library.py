@@ -11,10 +11,12 @@ from dossier.core.errors import SourceError, UsageError
 from dossier.core.records import Document, Passage, Source, Unread
 from dossier.sources.folders import list_files, printable
 from dossier.sources.index import Index, index_path, remove_index
-from dossier.sources.rank import idf, query_words, rank
+from dossier.sources.rank import best_of, idf, query_words, score
 from dossier.sources.read import Reader
+from dossier.sources.wordings import other_wordings
 
 _SHORTLIST = 300
+_REWORDED = 0.9  # the words that were asked come first
 _MAY_PASS = ("timeout", "unreachable", "missing")  # failures that are tried again on the next run
 
 
@@ -57,11 +59,10 @@ class Library:
             raise UsageError(f"The index of your files cannot be kept in {cache_dir}: {error}. {fix}") from None
 
     def search(self, query: str, limit: int) -> list[Passage]:
-        stems = [stem for word in query_words(query, self._languages) for stem in word.values()]
-        if not stems:
-            return []
-        shortlist = self._index.shortlist(stems, max(_SHORTLIST, limit), self._sources)
-        return rank(query, shortlist, limit, rarity=lambda word: idf(self._index.holders(word.values()), self._size))
+        scored = self._score(query, limit)
+        for wording in other_wordings(query):
+            scored += ((value * _REWORDED, passage) for value, passage in self._score(wording, limit))
+        return best_of(scored, limit)
 
     def document(self, source: Source) -> Document:
         if source.source not in self._ids:
@@ -70,6 +71,13 @@ class Library:
 
     def close(self) -> None:
         self._index.close()
+
+    def _score(self, query: str, limit: int) -> list[tuple[float, Passage]]:
+        stems = [stem for word in query_words(query, self._languages) for stem in word.values()]
+        if not stems:
+            return []
+        shortlist = self._index.shortlist(stems, max(_SHORTLIST, limit), self._sources)
+        return score(query, shortlist, limit, rarity=lambda word: idf(self._index.holders(word.values()), self._size))
 
 
 def _open_index(cache_dir: Path | None, paths: Sequence[Path]) -> Index:

@@ -10,6 +10,7 @@ from itertools import pairwise
 from pathlib import PurePath
 
 from dossier.core.records import Passage, Source
+from dossier.sources.editions import LATEST, Edition, superseded
 from dossier.sources.passages import Boilerplate
 from dossier.text.languages import detect_language
 from dossier.text.sentences import sentences
@@ -26,6 +27,8 @@ _IN_TITLE, _IN_OPENING = 0.85, 0.2
 _SENTENCE, _PHRASE, _ROW_LABEL, _SUBJECT = 0.5, 0.3, 1.2, 1.5
 _BOILERPLATE = 0.6
 _OTHER_SUBJECT = 0.75  # for each name in the query that is another source's subject and not this passage's
+_OTHER_FILE = 0.5  # the same among the user's files, which are often made from one template
+_SUPERSEDED = 0.6
 _LEAD, _LEAD_CHARACTERS = 0.12, 3000  # a text states its main facts first
 _USUAL_SENTENCE = 14  # content words
 _CODE = re.compile(r"\b([A-Za-z])(\d{1,2})\b|\b(\d{1,2})-([A-Za-z])\b")
@@ -52,17 +55,31 @@ class _About:
     lang: str
     title: _Bag
     opening: _Bag
+    edition: Edition
 
     def share(self, term: str) -> float:
         return _IN_TITLE if term in self.title.counts else _IN_OPENING if term in self.opening.counts else 0
 
 
-def rank(query: str, passages: Sequence[Passage], limit: int, *, rarity: Rarity | None = None) -> list[Passage]:
-    """The best passages first, without those that share no word with the query.
+def rank(query: str, passages: Sequence[Passage], limit: int) -> list[Passage]:
+    """The best passages first, without those that share no word with the query."""
+    return best_of(score(query, passages, limit), limit)
 
-    `rarity` weighs a word where `passages` are only a shortlist from a larger collection.
-    """
+
+def best_of(scored: list[tuple[float, Passage]], limit: int) -> list[Passage]:
+    best: dict[tuple[str, str, str], Passage] = {}
+    for _, passage in sorted(scored, key=lambda pair: -pair[0]):
+        best.setdefault((passage.source.source, passage.context, passage.text), passage)
+    return list(best.values())[:limit]
+
+
+def score(
+    query: str, passages: Sequence[Passage], limit: int, *, rarity: Rarity | None = None
+) -> list[tuple[float, Passage]]:
+    """`rarity` weighs a word where `passages` are only a shortlist from a larger collection."""
     about = _describe(passages)
+    earlier = superseded(source.edition for source in about.values()) if LATEST.search(query) else set()
+    query = LATEST.sub("", query) if earlier else query
     words = query_words(query, {source.lang for source in about.values()})
     if not words or limit <= 0:
         return []
@@ -84,24 +101,16 @@ def rank(query: str, passages: Sequence[Passage], limit: int, *, rarity: Rarity 
 
     names = _names(query, words, list(about.values()))
     factors = {
-        at: _standing(passages[at], sources[at], [words[n] for n in names if not matches[at][n]]) for at in scores
+        at: _standing(passages[at], sources[at], [words[n] for n in names if not matches[at][n]])
+        * (_SUPERSEDED if passages[at].source.source in earlier else 1)
+        for at in scores
     }
-
-    def order() -> list[int]:
-        return sorted(scores, key=lambda at: -scores[at] * factors[at])
-
-    for at in order()[: max(_SECOND_LOOK, limit)]:
+    for at in sorted(scores, key=lambda at: -scores[at] * factors[at])[: max(_SECOND_LOOK, limit)]:
         source = sources[at]
         stems = ((word.get(source.lang), weight) for word, weight in zip(words, weights, strict=True))
         asked = [(term, weight * (1 - source.share(term))) for term, weight in stems if term]
         scores[at] += _closeness(asked, passages[at], source.lang)
-    best: dict[tuple[str, str, str], Passage] = {}
-    for at in order():
-        passage = passages[at]
-        best.setdefault((passage.source.source, passage.context, passage.text), passage)
-        if len(best) == limit:
-            break
-    return list(best.values())
+    return [(value * factors[at], passages[at]) for at, value in scores.items()]
 
 
 def _names(query: str, words: list[Word], sources: list[_About]) -> list[int]:
@@ -159,7 +168,8 @@ def _describe(passages: Sequence[Passage]) -> dict[str, _About]:
         content = [passage for passage in group if type(passage) is not Boilerplate] or group
         lang = _language(" ".join(passage.text[:400] for passage in content[:: len(content) // 5 + 1]))
         opening = " ".join(passage.text for passage in content if passage.start < OPENING)
-        about[name] = _About(lang, _bag(title_of(group[0].source), lang), _bag(opening, lang))
+        source, title = group[0].source, title_of(group[0].source)
+        about[name] = _About(lang, _bag(title, lang), _bag(opening, lang), Edition(source, title, opening, lang))
     return about
 
 
@@ -194,18 +204,20 @@ def _saturate(count: float, term: str, source: _About) -> float:
 def _standing(passage: Passage, source: _About, missing_names: list[Word]) -> float:
     """What a passage's score is multiplied by for where it stands."""
     factor = _BOILERPLATE if type(passage) is Boilerplate else 1 + _LEAD * math.exp(-passage.start / _LEAD_CHARACTERS)
-    return factor * _OTHER_SUBJECT ** sum(not source.share(name.get(source.lang, "")) for name in missing_names)
+    other = _OTHER_FILE if passage.source.private else _OTHER_SUBJECT
+    return factor * other ** sum(not source.share(name.get(source.lang, "")) for name in missing_names)
 
 
 def _closeness(asked: list[tuple[str, float]], passage: Passage, lang: str) -> float:
-    """Credit for words that stand in one sentence or row, in the query's order, or as the whole label of a row."""
+    """Credit for words that stand in one sentence or row, in the query's order, or as the label of a row."""
     weights = dict(asked)
     pieces = _pieces(passage.text, lang)
     # A row is read together with its table's header.
     header = _bag(passage.context.rpartition("\n")[2] if passage.text.startswith("|") else "", lang)
     together = max(
         (
-            sum(w * min(bag.count(term) + header.count(term), 1) for term, w in asked) / max(bag.size / _USUAL_SENTENCE, 1) ** 0.5
+            sum(w * min(bag.count(term) + header.count(term), 1) for term, w in asked)
+            / max(bag.size / _USUAL_SENTENCE, 1) ** 0.5
             for bag in pieces
         ),
         default=0,
@@ -213,10 +225,16 @@ def _closeness(asked: list[tuple[str, float]], passage: Passage, lang: str) -> f
     pairs = _pairs(passage.text, lang) | _pairs(passage.context, lang)
     phrases = sum((a + b) / 2 for (first, a), (second, b) in pairwise(asked) if (first, second) in pairs)
     labels = (set(search_terms(label, lang)) for label in re.findall(r"^\| (?:[^|]*: )?([^|]+)\|", passage.text, re.M))
-    label = max(
-        (sum(weights[term] for term in sorted(label)) for label in labels if label <= weights.keys()), default=0
-    )
+    label = max((_label_fit(label, weights) for label in labels if label), default=0)
     return _SENTENCE * together + _PHRASE * phrases + _ROW_LABEL * label
+
+
+def _label_fit(label: set[str], weights: dict[str, float]) -> float:
+    """Falls quickly with each word of the label that was not asked for. A total is what one means by default."""
+    shared = sorted(label & weights.keys())
+    return (
+        sum(weights[term] for term in shared) * (len(shared) / len(label - ({"total"} - weights.keys()) or label)) ** 3
+    )
 
 
 @lru_cache(maxsize=2000)
