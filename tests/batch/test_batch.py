@@ -85,11 +85,11 @@ def test_ctrl_c_saves_the_table_and_the_run_goes_on_from_its_journal(world, caps
     reached, released = threading.Event(), threading.Event()
 
     def hold(body):
-        if ASK_TOWER in text_of(body):
+        if ASK_TOWER in world.site.queries:
             reached.set()
             released.wait(60)
 
-    world.script.evaluator = hold
+    world.script.researcher = hold
     Path("goals.txt").write_text(f"{ASK_BRIDGE}\n{ASK_TOWER}\n")
     with world.start("batch", "goals.txt", "-o", "out.csv") as process:
         assert reached.wait(60)

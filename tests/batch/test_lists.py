@@ -30,7 +30,6 @@ def dry_run(capsys, name, data, *flags):
         ("a.txt", "Company\nNestlé, S.A.\nŞişecam\n"),
         ("a.jsonl", '{"company": "Nestlé, S.A."}\n\n{"Company": "Şişecam", "n": null}'),
         ("a.json", '[\n {"company": "Nestlé, S.A."},\n {"company": "Şişecam"}\n]'),
-        ("a.json", '["Nestlé, S.A.", "Şişecam"]'),
     ],
 )
 def test_each_form_gives_the_same_goals(capsys, name, data):

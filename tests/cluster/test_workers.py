@@ -58,12 +58,14 @@ async def working(settings, **own):
 
 
 class Hold:
-    """A part in a script that keeps its caller waiting."""
+    """A part in a script that keeps its caller waiting. As a researcher, it searches first."""
 
     def __init__(self, reply=None):
         self.reached, self.released, self._reply = threading.Event(), threading.Event(), reply
 
-    def __call__(self, _):
+    def __call__(self, body):
+        if body and not any(message["role"] == "assistant" for message in body["messages"]):
+            return None
         self.reached.set()
         self.released.wait(90)
         return self._reply
@@ -93,7 +95,7 @@ async def history(settings):
 
 def test_each_goal_has_one_result_though_a_worker_is_killed(world, spawn, tmp_path, capsys):
     script = Scripted()
-    script.evaluator = hold = Hold()
+    script.researcher = hold = Hold()
     doomed = spawn(script)
     (tmp_path / "goals.txt").write_text(f"{ASK_BRIDGE}\n{ASK_TOWER}\n{ASK_HARBOUR}\n")
     with world.start("batch", tmp_path / "goals.txt", "--json") as batch:
@@ -118,8 +120,8 @@ def test_each_goal_has_one_result_though_a_worker_is_killed(world, spawn, tmp_pa
 @pytest.mark.parametrize("frozen", ["midway", "before it opens the journal"])
 async def test_a_worker_that_comes_back_late_changes_nothing(world, settings, spawn, frozen):
     script = Scripted()
-    script.evaluator = Hold({"grade": "FAIL", "reason": "Too late."})
-    hold = script.evaluator if frozen == "midway" else Hold({"models": [{"name": "fake:latest"}]})
+    script.researcher = Hold()
+    hold = script.researcher if frozen == "midway" else Hold({"models": [{"name": "fake:latest"}]})
     late = spawn(script, pages={} if frozen == "midway" else {"/api/tags": hold})
     sent = send(settings)
     await hold.wait()
@@ -127,7 +129,7 @@ async def test_a_worker_that_comes_back_late_changes_nothing(world, settings, sp
     async with working(settings):
         assert BRIDGE in api.answer_markdown(await sent)
     before = files(world.runs)
-    script.evaluator.released.set()
+    script.researcher.released.set()
     hold.released.set()
     late.process.send_signal(signal.SIGCONT)
     # It has one slot, so by the end of another run it has let go of the first.
@@ -137,7 +139,7 @@ async def test_a_worker_that_comes_back_late_changes_nothing(world, settings, sp
 
 
 async def test_a_cancelled_run_stops_and_can_be_handed_over_again(world, settings):
-    world.script.evaluator = hold = Hold()
+    world.script.researcher = hold = Hold()
     async with working(settings) as told:
         sent = send(settings)
         await hold.wait()
@@ -153,7 +155,7 @@ async def test_a_cancelled_run_stops_and_can_be_handed_over_again(world, setting
 
 
 async def test_a_worker_that_is_stopped_passes_its_run_on(world, settings):
-    world.script.evaluator = hold = Hold()
+    world.script.researcher = hold = Hold()
     async with working(settings):
         sent = send(settings)
         await hold.wait()
@@ -165,7 +167,7 @@ async def test_a_worker_that_is_stopped_passes_its_run_on(world, settings):
 async def test_files_are_found_under_another_mount_and_temporal_learns_nothing(world, settings, tmp_path):
     (world.runs / "merger.txt").write_text("The Quillon merger closes in March 2031.")
     key = "key-of-the-sender"
-    sender = api.Settings.load(remote_api_key=key, evaluator_enabled=False)
+    sender = api.Settings.load(remote_api_key=key, depth="quick")
     sent = send(sender, "When does the Quillon merger close?", sources=world.runs / "merger.txt", web=False)
     await asyncio.to_thread(until, (world.runs / "one" / "order.json").exists)
     mount = world.runs.rename(tmp_path / "mount")  # the sender's path now leads nowhere
@@ -173,7 +175,7 @@ async def test_files_are_found_under_another_mount_and_temporal_learns_nothing(w
         await asyncio.gather(sent, return_exceptions=True)
     run = api.open_run(mount / "one")
     assert "March 2031" in api.answer_markdown(run.result)
-    assert (run.started.settings["share_files"], world.asked("evaluator")) == (False, [])
+    assert (run.started.settings["share_files"], run.started.settings["depth"]) == (False, "quick")
     seen = await history(settings)
     assert b'"folder":"one"' in seen
     assert not [word for word in ("Quillon", "merger", key, str(world.runs)) if word.encode() in seen]

@@ -116,9 +116,9 @@ def _json_rows(text: str, column: str) -> Iterator[Row]:
         except (ValueError, RecursionError) as error:
             why = getattr(error, "msg", None) or getattr(error, "reason", error)
             raise UsageError(f"The row on line {line} is not valid JSON: {why}.") from None
-        if not isinstance(value, dict) and (found[0] != '"' or "[" in text[: found.start()][-2:]):
+        if not isinstance(value, dict):
             raise UsageError(f'Line {line} must be an object, such as {{"{column}": "..."}}.')
-        yield Row(line, value if isinstance(value, dict) else {column: value})
+        yield Row(line, value)
         line += text.count("\n", found.start(), at)
 
 
@@ -174,7 +174,7 @@ def _below(text: str, start: int, header: list[str], delimiter: str) -> Iterator
     width = max(number for number, name in enumerate(header, 1) if name)
     names = [name or f"column {number}" for number, name in enumerate(header, 1)]
     # Spaces after a closing quotation mark are no fault, and what stands above the header is not read.
-    body = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', text.split("\n", start - 1)[-1], flags=re.M)
+    body = re.sub(rf'(?<!")" +(?={re.escape(delimiter)}|$)', '"', text.split("\n", start - 1)[-1], flags=re.M)
     for line, cells in islice(_split("\n" * (start - 1) + body, delimiter, strict=True), 1, None):
         if any(cells[width:]):
             raise UsageError(

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from dossier.api.jobs import run_job
-from dossier.api.session import _SHAPING, Session
+from dossier.api.session import SHAPING, Session
 from dossier.core.errors import DossierError, RunError, UsageError
 from dossier.core.events import Searched
 from dossier.core.records import text_hash
@@ -66,7 +66,7 @@ class Round:
     ) -> None:
         """Tells `on_end` each job's index and ending, first for those that were done earlier. Equal jobs run once."""
         material = cache(self._material)
-        shaping = self.settings.model_dump_json(include=_SHAPING | _MODELS)
+        shaping = self.settings.model_dump_json(include=SHAPING | _MODELS)
         indexes: dict[Job, list[int]] = {}
         for index, job in enumerate(jobs):
             indexes.setdefault(job, []).append(index)

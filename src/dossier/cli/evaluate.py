@@ -122,5 +122,5 @@ def _print_lines(topics: Sequence[tuple[Scored, Scored | None]], answered: Seque
         outcome = "right" if answer.right else "error" if answer.error else "wrong"
         print(outcome, one_line(f"{answer.question} [{' | '.join(answer.gold)}]", 200))
     if answered:
-        line = "Accuracy {accuracy:.1%} ({right} of {questions}); a question took {mean_tokens:,} tokens, {mean_seconds} s."
+        line = "Accuracy {accuracy:.1%} ({right} of {questions}). Mean: {mean_tokens:,} tokens, {mean_seconds} s."
         print(line.format(**totals(answered)))

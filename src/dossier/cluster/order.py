@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from dossier.api.session import _SHAPING, saved_settings
+from dossier.api.session import SHAPING, saved_settings
 from dossier.core.errors import RunError, UsageError
 from dossier.core.events import Started
 from dossier.core.records import Record
@@ -50,7 +50,7 @@ def place_order(job: Job, settings: Settings, folder: Path) -> Order:
     if earlier:
         return earlier
     unchosen = {name for name in _WORKERS_OWN if getattr(settings, name) == Settings.model_fields[name].default}
-    start = Started(job=job, settings=settings.model_dump(mode="json", include=_SHAPING - unchosen))
+    start = Started(job=job, settings=settings.model_dump(mode="json", include=SHAPING - unchosen))
     order = Order(id=uuid.uuid4().hex, start=start)
     write_whole(folder / "order.json", order.model_dump_json())
     return order

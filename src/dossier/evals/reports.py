@@ -41,8 +41,8 @@ def score_report(topic: Topic, result: Result | None, error: str = "") -> Scored
     if result.status == "no_evidence" or not body:
         return known
     lang = result.job.lang
-    stems = [_stems(claim.text, lang) for claim in body]
-    missing = tuple(concept for concept in topic.must_cover if not _covers(stems, concept, lang))
+    sentences = [fold(claim.text) for claim in body]
+    missing = tuple(concept for concept in topic.must_cover if not _covers(sentences, concept, lang))
     patterns = tuple(dict.fromkeys(_patterns(result, body)))
     stated = [claim for claim in result.claims if claim.verdict != "inferred"]
     on_topic = set(terms(" ".join([topic.goal, *topic.must_cover]), lang))
@@ -57,17 +57,17 @@ def score_report(topic: Topic, result: Result | None, error: str = "") -> Scored
     return known.model_copy(update={"score": score, "parts": rounded, "missing": missing, "patterns": patterns})
 
 
-def _stems(text: str, lang: str) -> str:
-    return normal(" ".join(stem(word, lang) for word in WORD.findall(fold(text))))
+def _stems(folded: str, lang: str) -> str:
+    return normal(" ".join(stem(word, lang) for word in WORD.findall(folded)))
 
 
 def _covers(sentences: Sequence[str], concept: str, lang: str) -> bool:
     """In any inflection, and with its words apart, hyphenated or joined."""
-    for wording in concept.split(" / "):
-        for form in (_stems(wording, lang), _stems(re.sub(r"[\s-]", "", wording), lang)):
-            letters = " ?".join(map(re.escape, form.replace(" ", "")))
-            if letters and any(re.search(f" {letters} ", sentence) for sentence in sentences):
-                return True
+    for wording in map(fold, concept.split(" / ")):
+        spellings = r"\b" + "[ -]?".join(map(re.escape, re.sub(r"[ -]", "", wording)))
+        wanted = _stems(wording, lang)
+        if wanted.strip() and any(wanted in _stems(wording.join(re.split(spellings, s)), lang) for s in sentences):
+            return True
     return False
 
 
