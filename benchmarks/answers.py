@@ -15,18 +15,7 @@ from pathlib import Path
 
 from dossier import api
 from dossier.core.events import Fetched, ModelCalled, Searched
-
-FIRST_WORDS = 40
-
-
-def normal(text):
-    words = re.findall(r"\w+", text.casefold().replace(",", ""))
-    return " " + " ".join(word for word in words if word not in ("a", "an", "the")) + " "
-
-
-def is_right(answer, golds):
-    opening = " ".join(re.sub(r"\[\d+[^\]]*\]", "", answer).split()[:FIRST_WORDS])
-    return any(normal(gold) in normal(opening) for gold in golds)
+from dossier.evals.answers import is_right, normal
 
 
 def pick(path, every=1, skip=0, count=None, spans_only=False):
@@ -35,7 +24,8 @@ def pick(path, every=1, skip=0, count=None, spans_only=False):
         rows = [
             row
             for row in rows
-            if row["answers"][0].lower() not in ("yes", "no") and normal(row["answers"][0]) not in normal(row["question"])
+            if row["answers"][0].lower() not in ("yes", "no")
+            and normal(row["answers"][0]) not in normal(row["question"])
         ]
     return rows[skip:][:count]
 
@@ -56,7 +46,9 @@ def new_tokens(calls):
 def waiting_seconds(events):
     """The time during which a model call, a search or a fetch was under way."""
     total = end = 0
-    for start, stop in sorted((e.at - e.seconds, e.at) for e in events if isinstance(e, ModelCalled | Searched | Fetched)):
+    for start, stop in sorted(
+        (e.at - e.seconds, e.at) for e in events if isinstance(e, ModelCalled | Searched | Fetched)
+    ):
         total += max(0, stop - max(start, end))
         end = max(end, stop)
     return total
@@ -112,7 +104,9 @@ def main():
         if not saved.exists():
             saved.write_text(json.dumps(asyncio.run(measure(row, given.out))), encoding="utf-8")
         done.append(found := json.loads(saved.read_text(encoding="utf-8")))
-        print("RIGHT" if found["right"] else "WRONG", row["question"], row["answers"], repr(found["answer"]), flush=True)
+        print(
+            "RIGHT" if found["right"] else "WRONG", row["question"], row["answers"], repr(found["answer"]), flush=True
+        )
     print(summary(done))
 
 

@@ -34,7 +34,11 @@ def leaking(world):
         address = world.site.url(f"bridge?x={MARKER}")
         if role_of(body) == "planner":
             return act(body, "spawn_researchers", questions=[f"What do flats near {MARKER} cost?"])
-        tools = [("web_search", {"query": MARKER}), ("browse_page", {"page": address}), ("fetch_raw", {"page": address})]
+        tools = [
+            ("web_search", {"query": MARKER}),
+            ("browse_page", {"page": address}),
+            ("fetch_raw", {"page": address}),
+        ]
         return Answer(calls=tools)
 
     world.script.planner = world.script.researcher = play
@@ -85,7 +89,9 @@ async def test_with_only_a_remote_model_the_run_is_refused(world, lease):
 async def test_a_follow_up_to_a_private_run_stays_private(world, lease):
     first = await api.research("What is the rent in my lease?", sources=[lease])
     world.script.planner = lambda body: (
-        None if "Goal" in own_text(body).partition("Goal")[2] else act(body, "spawn_researcher", question=f"{MARKER} pets")
+        None
+        if "Goal" in own_text(body).partition("Goal")[2]
+        else act(body, "spawn_researcher", question=f"{MARKER} pets")
     )
     result = await api.ask(first.report, "Are pets allowed?")
     assert not world.site.saw(MARKER) and result.withheld

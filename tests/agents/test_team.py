@@ -43,7 +43,9 @@ async def test_a_second_wave_sees_the_ledger(world):
 
 async def test_searches_and_fetches_happen_once(world):
     world.site.latency = 0.1
-    world.script.researcher = lambda b: act(b, "web_search", query="Selm Varda Orla") if len(b["messages"]) == 2 else None
+    world.script.researcher = lambda b: (
+        act(b, "web_search", query="Selm Varda Orla") if len(b["messages"]) == 2 else None
+    )
     await api.research(THREE)
     assert world.site.queries == ["Selm Varda Orla"]
     assert sorted(world.site.paths) == ["/bridge", "/harbour", "/tower"]
@@ -117,7 +119,11 @@ async def test_the_second_step_of_a_question_is_put_before_a_small_model(world):
 
 @pytest.mark.parametrize(
     ("reply", "cause"),
-    [(as_json({"results": []}), "empty"), (Response("Slow down", 429), "throttled"), (Response("", 403), "misconfigured")],
+    [
+        (as_json({"results": []}), "empty"),
+        (Response("Slow down", 429), "throttled"),
+        (Response("", 403), "misconfigured"),
+    ],
 )
 async def test_with_no_evidence_no_answer_is_written_and_the_cause_is_named(world, reply, cause):
     world.site.routes["/search"] = reply

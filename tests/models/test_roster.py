@@ -93,12 +93,12 @@ async def test_a_remote_that_keeps_breaking_off_is_given_up(serve, open_roster):
     assert (await model.chat(asking())).content == "OK"
 
 
-async def test_a_remote_that_is_down_from_the_start(serve, open_roster, notices, dead_url):
+async def test_a_remote_that_is_down_from_the_start(serve, open_roster, dead_url):
     address = dead_url.replace("//", "//me:hunter2@")
     roster = await open_roster(["strong"], ollama_host=serve().url, remote_base_url=address)
     assert roster.names == ("ollama:fake:latest",)
-    assert "takes over" in notices[0]
-    assert "hunter2" not in notices[0]
+    assert "takes over" in roster.warnings[0]
+    assert "hunter2" not in roster.warnings[0]
 
 
 async def test_private_calls_stay_on_the_users_network(serve, far_server, open_roster, notices):

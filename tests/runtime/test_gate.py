@@ -43,7 +43,10 @@ async def test_an_invention_is_not_passed_on_to_the_planner(world):
 async def test_an_honest_sentence_comes_through_unchanged(world, marks):
     world.script.answer = f"At 1,240 metres long, the Varda Bridge carries a railway{marks}. It has no toll.{marks}"
     result = await api.research(ASK_BRIDGE)
-    assert [c.text for c in result.claims] == ["At 1,240 metres long, the Varda Bridge carries a railway.", "It has no toll."]
+    assert [c.text for c in result.claims] == [
+        "At 1,240 metres long, the Varda Bridge carries a railway.",
+        "It has no toll.",
+    ]
     assert result.status == "complete" and not world.asked("rewriter")
 
 
@@ -67,7 +70,11 @@ async def test_a_failed_sentence_gets_one_rewrite_given_the_reason(world):
     world.script.answer = "The Varda Bridge is 1,420 metres long."
     world.script.rewriter = lambda body: {"sentence": "The Varda Bridge is 1,240 m long."}
     (claim,) = (await api.research(ASK_BRIDGE)).claims
-    assert (claim.text, claim.repair, claim.draft) == ("The Varda Bridge is 1,240 m long.", "rewritten", world.script.answer)
+    assert (claim.text, claim.repair, claim.draft) == (
+        "The Varda Bridge is 1,240 m long.",
+        "rewritten",
+        world.script.answer,
+    )
     (asked,) = world.asked("rewriter")
     assert "the source says 1,240" in text_of(asked)
 

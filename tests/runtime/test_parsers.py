@@ -17,8 +17,18 @@ from dossier.runtime.tools import Tool
 
 SHAPE = shapes.record(query=shapes.text(), ids=shapes.many(shapes.choice(["p1", "p2"])))
 PIECES = [
-    *'{ } [ ] : , " \' ( ) | # - * > ` \\ 1 null p1 [p1] [p2] web_search Action: "action" "query" "ids" "value"'.split(),
-    *["\n", "\n\n", " ", "Action Input:", "<function=web_search>", "</function>", "http://a.example", '"\\ud800"', "İ."],
+    *['{', '}', '[', ']', ':', ',', '"', "'", '(', ')', '|', '#', '-', '*', '>', '`', '\\', '1', 'null', 'p1', '[p1]', '[p2]', 'web_search', 'Action:', '"action"', '"query"', '"ids"', '"value"'],
+    *[
+        "\n",
+        "\n\n",
+        " ",
+        "Action Input:",
+        "<function=web_search>",
+        "</function>",
+        "http://a.example",
+        '"\\ud800"',
+        "İ.",
+    ],
 ]
 
 
@@ -58,6 +68,11 @@ def test_each_mark_goes_to_its_own_sentence():
     rng, desk = random.Random(3), desk_of(9)
     for _ in range(200):
         numbers = [rng.randint(1, 9) for _ in range(rng.randint(1, 5))]
-        forms = ["It has {n} doors [p{n}].", "It has {n} doors. [p{n}]", "It has {n} doors.[P{n}]", "It has {n} doors (p{n})."]
+        forms = [
+            "It has {n} doors [p{n}].",
+            "It has {n} doors. [p{n}]",
+            "It has {n} doors.[P{n}]",
+            "It has {n} doors (p{n}).",
+        ]
         (block,) = parse_draft(" ".join(rng.choice(forms).format(n=n) for n in numbers), desk)
         assert [(s.text, s.passages[0].end) for s in block.sentences] == [(f"It has {n} doors.", n) for n in numbers]

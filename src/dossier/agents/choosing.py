@@ -8,35 +8,40 @@ import re
 from collections.abc import Sequence
 
 from dossier.core.records import Hit, Passage
+from dossier.runtime.answering import names_subject, subject
 from dossier.runtime.relevance import Question, with_context
 from dossier.sources.rank import rank
+from dossier.text.sentences import sentences
 
 _SHORTLIST = 25
 _LINKED = 0.5
 _WORTH_SHOWING = 0.5  # of the best passage's coverage of the question
-_NOT_THE_SUBJECT = re.compile(r"\s*\(.*?\)|\s[-–—|]\s.*")  # "Mercury (planet) - Site name"
+_MOST_NAMES = 8
 
 
 def choose(question: Question, query: str, passages: Sequence[Passage], limit: int) -> list[Passage]:
     """The best passage, then those that are linked to the chosen ones or hold what they lack."""
     ranked = rank(f"{question.text} {query}", passages, max(_SHORTLIST, 2 * limit))
     asked = question.terms_of(question.text)
-    words = {passage: question.terms_of(with_context(passage)) for passage in ranked}
-    subject = {passage: _subject(question, passage.source.title) for passage in ranked}
+    held = {passage: question.held(with_context(passage)) for passage in ranked}
+    about = {passage: subject(question, passage.source.title) for passage in ranked}
     floor = _WORTH_SHOWING * question.coverage(map(with_context, ranked[:1]))
     chosen = ranked[:1]
 
     def is_linked(passage: Passage) -> bool:
-        if not subject[passage] or any(other.source == passage.source for other in chosen):
+        if not about[passage] or any(other.source == passage.source for other in chosen):
             return False
-        return subject[passage] <= asked or any(
-            subject[passage] <= words[other] or (subject[other] - asked and subject[other] <= words[passage])
+        return about[passage] <= asked or any(
+            names_subject(question, other, passage)
+            or (about[other] - asked and names_subject(question, passage, other))
             for other in chosen
         )
 
     def worth(passage: Passage) -> float:
-        new = (words[passage] & asked).difference(*(words[other] for other in chosen))
-        return float((1 + ranked.index(passage)) ** -0.5 + _LINKED * is_linked(passage) + len(new) / max(1, len(asked)))
+        new = held[passage].difference(*(held[other] for other in chosen))
+        return float(
+            (1 + ranked.index(passage)) ** -0.5 + _LINKED * is_linked(passage) + len(new) / max(1, len(question.words))
+        )
 
     while len(chosen) < limit:
         left = [
@@ -51,8 +56,14 @@ def choose(question: Question, query: str, passages: Sequence[Passage], limit: i
 def linked_hits(question: Question, hits: Sequence[Hit], best: Sequence[Passage]) -> list[Hit]:
     """Hits further down that are about something which the question or the best passages name."""
     named = question.terms_of(" ".join([question.text, *(passage.text for passage in best)]))
-    return [hit for hit in hits if (subject := _subject(question, hit.title)) and subject <= named]
+    return [hit for hit in hits if (about := subject(question, hit.title)) and about <= named]
 
 
-def _subject(question: Question, title: str) -> set[str]:
-    return question.terms_of(_NOT_THE_SUBJECT.sub("", title))
+def next_query(question: Question, best: Passage) -> str:
+    """For a second step: the names that the best passage brings, and what it leaves open. Empty if there is none."""
+    lacking = [word.text for word in question.words if word not in question.held(with_context(best))]
+    asked = question.terms_of(question.text)
+    closest = max(sentences(best.text) or [""], key=lambda sentence: question.coverage([sentence]))
+    words = re.findall(r"\w[\w'’-]+", f"{best.source.title} {closest}")
+    names = [word for word in words if word[0].isupper() and question.terms_of(word) - asked]
+    return " ".join([*list(dict.fromkeys(names))[:_MOST_NAMES], *lacking]) if names and lacking else ""

@@ -11,9 +11,13 @@ from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
 from dossier.text.languages import detect_language
 
-_PLAINLY_ON_POINT = 0.6
+_PLAINLY_ON_POINT = 0.7
 _PLAINLY_OFF_POINT = 0.35
-_SHAPE = shapes.record(grade=shapes.choice(["PASS", "WEAK", "FAIL"]), reason=shapes.text(160))
+_GRADED = shapes.record(grade=shapes.choice(["PASS", "WEAK", "FAIL"]), reason=shapes.text(160))
+_HOW_TO_GRADE = "Give the grade (PASS, WEAK if it holds in part, or FAIL) and a short reason."
+# A small model gives every report a PASS, but it can answer yes or no.
+_YES_OR_NO = shapes.record(answers=shapes.choice(["yes", "no"]))
+_LACKING = "The findings do not hold what the question asks for."
 
 
 def plain_grade(report: Report) -> tuple[Grade, str] | None:
@@ -21,15 +25,15 @@ def plain_grade(report: Report) -> tuple[Grade, str] | None:
         return "FAIL", report.stopped or "Nothing that was reported is in the passages."
     question = Question(report.task)
     said = " ".join(claim.text for claim in report.findings)
-    around = [with_context(p) for claim in report.findings for p in passages_behind(claim, report.passages)]
+    behind = [passage for claim in report.findings for passage in passages_behind(claim, report.passages)]
     if question.is_echoed_by(said):
-        return "WEAK", "The findings do not hold what the question asks for."
-    if question.coverage([said]) >= _PLAINLY_ON_POINT:
+        return None if question.asks else ("WEAK", _LACKING)
+    held = question.held(" ".join([said, *(f"{passage.source.title} {passage.context}" for passage in behind)]))
+    lacking = [word for word in question.words if word not in held]
+    around = question.coverage([said, *map(with_context, behind)])
+    if around >= _PLAINLY_ON_POINT and len(lacking) <= len(held) // 3 and all(word.focus < 1 for word in lacking):
         return "PASS", ""
-    if (
-        question.coverage([said, *around]) < _PLAINLY_OFF_POINT
-        and detect_language(said, question.lang) == question.lang
-    ):
+    if around < _PLAINLY_OFF_POINT and detect_language(said, question.lang) == question.lang:
         return "FAIL", "The findings are about something else."
     return None
 
@@ -37,18 +41,24 @@ def plain_grade(report: Report) -> tuple[Grade, str] | None:
 async def evaluate(run: Run, parent: Scope, name: str, report: Report, rubric: str) -> tuple[Grade, str]:
     if grade := plain_grade(report):
         return grade
-    scope = parent.child(name, private=report.private)
+    model = run.model("evaluator", private=report.private)
+    small = model.info.small
+    said = " ".join(claim.text for claim in report.findings)
     try:
         reply = await ask(
-            scope,
-            run.model("evaluator", private=report.private),
-            _SHAPE,
+            parent.child(name, private=report.private),
+            model,
+            _YES_OR_NO if small else _GRADED,
             purpose="evaluate",
-            system=rubric,
-            material=[f"- {claim.text}" for claim in report.findings],
-            question=f"{report.citation_check}\nQuestion: {report.task}",
+            system=f"{rubric} Reply with one line of JSON.",
+            material=[f"{report.citation_check}\nText: {said}\nQuestion: {report.task}"],
+            question="Does the text answer the question?" if small else _HOW_TO_GRADE,
             max_tokens=150,
         )
     except (ModelError, CapReached):
         return "WEAK", "It could not be evaluated."
-    return reply["grade"], reply["reason"]
+    if not small:
+        return reply["grade"], reply["reason"]
+    if reply["answers"] == "yes":
+        return "PASS", ""
+    return "FAIL" if Question(report.task).asks else "WEAK", _LACKING

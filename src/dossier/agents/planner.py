@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 
 from dossier.agents.report import Report
+from dossier.agents.review import Review
 from dossier.agents.team import Team
 from dossier.core.recipe import Recipe, Specialist
 from dossier.core.results import Claim
@@ -12,6 +13,7 @@ from dossier.runtime import shapes
 from dossier.runtime.citing import passages_behind
 from dossier.runtime.desk import Desk
 from dossier.runtime.react import Ending, GiveUp, react
+from dossier.runtime.relevance import Question
 from dossier.runtime.run import Run
 from dossier.runtime.tasks import together
 from dossier.runtime.tools import Arguments, Tool
@@ -29,7 +31,8 @@ class Planner:
         self.desk = Desk(self.scope)
         self.reports: list[Report] = []
         self.calculations: list[Calculation] = []
-        self._team = Team(run, self.scope, recipe)
+        self.review = Review(run, recipe)
+        self._team = Team(run, self.scope, recipe, self.review)
         self._sending, self._reading = asyncio.Lock(), asyncio.Lock()
         self._waves = 0
 
@@ -80,6 +83,7 @@ class Planner:
     async def _delegate(self, specialist: Specialist, tasks: Sequence[str], *, may_give_up: bool = True) -> str:
         # Calls of one turn pass each lock in their own order, so names and ids do not depend on timing.
         async with self._sending:
+            tasks = self._steadied(tasks) if self.model.info.small and not specialist.task else tasks
             started = await self._team.send(specialist, [task for task in tasks if task] or [self._run.job.goal])
         await asyncio.sleep(0)  # lets the turn's other calls send theirs
         async with self._sending:
@@ -90,7 +94,22 @@ class Planner:
             self.reports += reports
             if may_give_up and self._is_hopeless():
                 raise GiveUp(next((report.stopped for report in self.reports if report.stopped), ""))
-            return "\n\n".join([*map(self._read, reports), self._prompt_to_go_on(reports)])
+            read = [self._read(report) for report in reports]
+            if gaps := await self.review.gaps(self.scope, self.findings):
+                further = await together(await self._team.send(specialist, gaps))
+                self.reports += further
+                read += map(self._read, further)
+            return "\n\n".join([*read, self._prompt_to_go_on(reports)])
+
+    def _steadied(self, tasks: Sequence[str]) -> list[str]:
+        """A small model drops details when it rewords a goal, and brings in names from nowhere."""
+        goal = self._run.job.goal
+        known = " ".join([goal, *(claim.text for claim in self.findings)])
+        asked = [Question(task) for task in tasks]
+        kept = [q.text for q in asked if all(word in q.held(known) for word in q.words if word.name)]
+        if self._waves or not Question(goal).asks or goal.count("?") > 1:
+            return kept
+        return [goal, *kept] if len(kept) > 1 else [goal]
 
     def _is_hopeless(self) -> bool:
         """Nothing was found, and nothing else could be tried."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from dossier.agents.choosing import choose, linked_hits
+from dossier.agents.choosing import choose, linked_hits, next_query
+from dossier.core.events import Searched
 from dossier.core.messages import Schema
 from dossier.core.recipe import ToolName
 from dossier.core.records import Hit, Passage, Source, Unread
 from dossier.runtime import shapes
+from dossier.runtime.answering import best_answer
 from dossier.runtime.desk import Desk
 from dossier.runtime.react import GiveUp
 from dossier.runtime.relevance import Question
@@ -36,12 +38,14 @@ class Reading:
 
     def web_tools(self, names: Sequence[ToolName]) -> list[Tool]:
         page = shapes.record(page=shapes.text(about="a page id such as s2, or an address that you were shown"))
+        query = shapes.record(query=shapes.text(200))
         tools = [
             Tool(
                 "web_search",
                 "search and read the top pages",
-                shapes.record(query=shapes.text(200)),
+                query,
                 self._search_web,
+                narrow=lambda: query if self._worth_searching() else None,
             ),
             Tool(
                 "browse_page",
@@ -68,10 +72,16 @@ class Reading:
         async def search(arguments: Arguments) -> str:
             return self.search_own(arguments["query"])
 
+        def offered() -> Schema | None:
+            return query if self._worth_searching() else None
+
         query = shapes.record(query=shapes.text(200))
-        return [
-            Tool("search_files", "search the documents again in other words", query, search, aliases=("web_search",))
-        ]
+        about = "search the documents again in other words"
+        return [Tool("search_files", about, query, search, narrow=offered, aliases=("web_search",))]
+
+    def _worth_searching(self) -> bool:
+        """With what looks like the answer in front of it, a small model would still repeat its search."""
+        return self._roomy or best_answer(self._question, self._desk.passages) is None
 
     def search_own(self, query: str) -> str:
         self.searched = True
@@ -87,8 +97,7 @@ class Reading:
     async def _search_web(self, arguments: Arguments) -> str:
         query = " ".join(arguments["query"].split()) or self._task
         self.searched = True
-        self._run.ledger.add("Searched", query, private=self._scope.private)
-        found = await self._run.pool.search(self._scope, query, self._run.job.lang)
+        found = await self._search(query)
         if found.unread and found.unread.failure in _NO_WAY_THROUGH:
             self.dead_end = True
             raise GiveUp(found.unread.reason)
@@ -100,6 +109,8 @@ class Reading:
         passages = await self._read(top)
         linked = linked_hits(self._question, further, choose(self._question, query, passages, 2))[:_MOST_LINKED]
         passages += await self._read(linked)
+        if not self._roomy:
+            passages += await self._second_step(choose(self._question, query, passages, 1), [*top, *linked])
         best = choose(self._question, query, [p for p in passages if p not in self._desk], self._shown)
         shown = self._show(best)
 
@@ -110,6 +121,20 @@ class Reading:
         pages = {passage.source.source: passage.source.title for passage in best}
         listed = [f"{self._page_id(url)} {title[:80]}" for url, title in pages.items()]
         return f"Pages: {'; '.join(listed)}\n{shown}" if listed else shown
+
+    async def _search(self, query: str) -> Searched:
+        self._run.ledger.add("Searched", query, private=self._scope.private)
+        return await self._run.pool.search(self._scope, query, self._run.job.lang)
+
+    async def _second_step(self, best: Sequence[Passage], read: Sequence[Hit]) -> list[Passage]:
+        """A small model does not think of searching for a name that it has just read, so that is read ahead."""
+        if not best or not (query := next_query(self._question, best[0])):
+            return []
+        known = {hit.url for hit in read}
+        hits = [hit for hit in (await self._search(query)).hits if hit.url not in known]
+        return await self._read(
+            list(dict.fromkeys([*linked_hits(self._question, hits, best)[:_MOST_LINKED], *hits[:1]]))
+        )
 
     async def _read(self, hits: Sequence[Hit]) -> list[Passage]:
         pages = await together(self._run.pool.fetch(self._scope, hit.url) for hit in hits)
@@ -164,7 +189,8 @@ class Reading:
         for passage in passages:
             if len(lines) < self._shown and passage not in self._desk:
                 lines.append(self._desk.show(passage))
-        # A small model answers best when the question is the last thing that it read.
+        # A small model heeds most what it read last: the best passage, and then the question.
+        lines = lines if self._roomy else lines[::-1]
         return "\n".join([*(lines or ["No new passage bears on it."]), "", f"Question: {self._task}"])
 
     def _page_id(self, url: str) -> str:

@@ -7,12 +7,16 @@ from dataclasses import dataclass, replace
 from dossier.agents.evaluator import evaluate
 from dossier.agents.reading import Reading
 from dossier.agents.report import Report
+from dossier.agents.review import Review
 from dossier.core.recipe import Specialist
+from dossier.core.results import Claim
 from dossier.runtime import shapes
+from dossier.runtime.answering import best_answer, other_steps
 from dossier.runtime.desk import Desk
 from dossier.runtime.draft import parse_draft
-from dossier.runtime.gate import Gate, quote_answer
+from dossier.runtime.gate import Gate, quote
 from dossier.runtime.react import react
+from dossier.runtime.relevance import Question
 from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
 from dossier.runtime.tools import Tool
@@ -29,8 +33,9 @@ class Assignment:
     own: bool = False
 
 
-async def investigate(run: Run, scope: Scope, job: Assignment, rubric: str) -> Report:
-    report = await _research(run, scope, job, "")
+async def investigate(run: Run, scope: Scope, job: Assignment, rubric: str, review: Review) -> Report:
+    report = await review.verify(scope.child("pass-0"), await _research(run, scope, job, ""))
+    run.ledger.rejected += report.rejected
     if run.settings.evaluator_enabled:
         for attempt in range(1, run.settings.evaluator_retry + 2):
             grade, fault = await evaluate(run, scope, f"evaluator-{attempt}", report, rubric)
@@ -38,7 +43,8 @@ async def investigate(run: Run, scope: Scope, job: Assignment, rubric: str) -> R
             if grade != "FAIL" or report.dead_end or attempt > run.settings.evaluator_retry:
                 break
             scope.notice(f"FAIL: {fault}")
-            again = await _research(run, scope, job, fault)
+            again = await review.verify(scope.child(f"pass-{attempt}"), await _research(run, scope, job, fault))
+            run.ledger.rejected += again.rejected
             # What passed the gate is still true, even if it was not enough.
             report = again if again.findings else replace(report, dead_end=True, outage=again.outage)
             if not again.findings:
@@ -59,8 +65,7 @@ async def _research(run: Run, scope: Scope, job: Assignment, fault: str) -> Repo
     desk = Desk(scope)
     reading = Reading(run, scope, desk, job.task, roomy=not model.info.small)
     known = await scope.remember("ledger", digest)
-    # A follow-up to a private run may itself repeat what the files say.
-    goal = job.task if run.root.confined and not scope.private else run.job.goal
+    goal = run.job.goal
     opening = [
         f"Already done by the team:\n{known}" if known else "",
         f"Your first attempt failed: {fault} Try other words or other pages." if fault else "",
@@ -68,29 +73,30 @@ async def _research(run: Run, scope: Scope, job: Assignment, fault: str) -> Repo
         "" if job.own else reading.offer(_URL.findall(goal)),
         reading.search_own(job.task) if job.own else f"Question: {job.task}",
     ]
+    finish = _finish(reading, desk, small=model.info.small)
     ending = await react(
         scope,
         model,
         system=job.specialist.prompt,
         example=job.specialist.example,
         task="\n\n".join(filter(None, opening)),
-        tools=[*(reading.own_tools() if job.own else reading.web_tools(job.specialist.tools)), _finish(reading, desk)],
+        tools=[*(reading.own_tools() if job.own else reading.web_tools(job.specialist.tools)), finish],
         steps=max(2, math.ceil(run.settings.researcher_max_iters * run.effort.steps)),
     )
 
     gate = Gate(run, scope, job.task, desk.passages)
+    said = ending.arguments["answer"] if ending.arguments else ""
     if ending.arguments:
-        await gate.admit(parse_draft(ending.arguments["answer"], desk, desk.cited(ending.arguments["passages"])))
-    # With no report, or none of it confirmed, what was read may still hold the answer.
+        await gate.admit(parse_draft(said, desk, desk.cited(ending.arguments["passages"])))
+    findings = [claim for claim in gate.claims if claim.passed or claim.verdict == "unchecked"]
     gave_up = ending.arguments is not None and not gate.claims
-    if not gave_up and all(claim.failed for claim in gate.claims):
-        gate.place(list(filter(None, [quote_answer(run, job.task, desk.passages)])))
-    rejected = tuple(claim for claim in gate.claims if claim.failed)
-    run.ledger.rejected += rejected
+    # With no report, or none of it confirmed, what was read may still hold the answer.
+    if not gave_up and (not findings or (model.info.small and run.settings.citation_check)):
+        findings = _with_best_words(gate, findings, said)
     return Report(
         task=job.task,
-        findings=tuple(claim for claim in gate.claims if claim.passed or claim.verdict == "unchecked"),
-        rejected=rejected,
+        findings=tuple(findings),
+        rejected=tuple(claim for claim in gate.claims if claim.failed),
         passages=tuple(desk.passages),
         opened=tuple(reading.opened),
         stopped=ending.stopped,
@@ -100,11 +106,22 @@ async def _research(run: Run, scope: Scope, job: Assignment, fault: str) -> Repo
     )
 
 
-def _finish(reading: Reading, desk: Desk) -> Tool:
+def _with_best_words(gate: Gate, findings: list[Claim], said: str) -> list[Claim]:
+    """A small model often reports something true and beside the point, so code's choice of sentence goes first."""
+    question = Question(gate.question)
+    best = best_answer(question, gate.pool, said)
+    steps = [best, *other_steps(question, best, gate.pool)] if best else []
+    quoted = list(filter(None, (quote(gate.run, step) for step in steps)))
+    own = [claim for claim in findings if claim.repair != "source_words" and not question.is_echoed_by(claim.text)]
+    gate.place(quoted)
+    return list({claim.text: claim for claim in (*quoted, *(own if question.asks else findings))}.values())
+
+
+def _finish(reading: Reading, desk: Desk, *, small: bool) -> Tool:
     findings = shapes.text(about="full sentences, each followed by its passage ids, such as [p2]")
     return Tool(
         "report_findings",
-        "answer in full sentences, and end",
+        "answer in a few words, and end" if small else "answer in full sentences with their passage ids, and end",
         shapes.record(answer=findings, passages=shapes.many(shapes.text(), about="the ids used")),
         barred=lambda: None if reading.searched else "Search before you report.",
         narrow=lambda: shapes.record(answer=shapes.text(1200), passages=desk.ids()),

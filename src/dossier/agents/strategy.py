@@ -1,8 +1,10 @@
 """The agent strategy, from a goal to a checked answer."""
 
+from collections.abc import Sequence
+
 from dossier.agents.planner import Planner
 from dossier.core.recipe import Recipe
-from dossier.core.results import Outcome
+from dossier.core.results import Claim, Outcome
 from dossier.runtime.draft import parse_draft
 from dossier.runtime.gate import Gate
 from dossier.runtime.run import Run
@@ -30,6 +32,15 @@ async def run_agents(run: Run, recipe: Recipe, background: str = "") -> Outcome:
             planner.scope.end("FAIL", "The findings do not answer the goal.")
             return no_evidence(run)
         gate.place(planner.findings)
+    elif planner.model.info.small:
+        gate.place(_passed_over(planner, gate.passing()))
     planner.scope.end("done")
     status = "partial" if failed or outage else "complete"
-    return Outcome(status=status, body=tuple(gate.body), claims=tuple(gate.claims), interrupted=outage)
+    body, claims = tuple(gate.body), tuple(gate.claims)
+    return Outcome(status=status, body=body, claims=claims, figures=planner.review.figures, interrupted=outage)
+
+
+def _passed_over(planner: Planner, said: Sequence[Claim]) -> list[Claim]:
+    """The first report's main finding, if a small model wrote something true that leaves it out."""
+    used = {found for claim in said for found in claim.evidence}
+    return [claim for claim in planner.findings[:1] if used.isdisjoint(claim.evidence)]

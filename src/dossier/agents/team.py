@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dossier.agents.report import Report
+from dossier.agents.review import Review
 from dossier.agents.specialist import Assignment, investigate
 from dossier.core.recipe import Recipe, Specialist
 from dossier.runtime.relevance import Question, with_context
@@ -18,8 +19,8 @@ _SAME_QUESTION = 0.9
 
 
 class Team:
-    def __init__(self, run: Run, planner: Scope, recipe: Recipe) -> None:
-        self._run, self._planner, self._recipe = run, planner, recipe
+    def __init__(self, run: Run, planner: Scope, recipe: Recipe, review: Review) -> None:
+        self._run, self._planner, self._recipe, self._review = run, planner, recipe, review
         self._seats = asyncio.Semaphore(run.settings.max_parallel_researchers)
         self._numbers: Counter[str] = Counter()
         self._asked: list[tuple[str, Question]] = []
@@ -87,11 +88,11 @@ class Team:
         run, rubric = self._run, self._recipe.rubric
         await together(asyncio.shield(task) for first in job.specialist.after for task in self._working.get(first, []))
         async with self._seats:
-            report = await investigate(run, scope, job, rubric)
+            report = await investigate(run, scope, job, rubric, self._review)
             falls_short = job.own and run.job.kind == "ask" and (not report.findings or report.grade == "FAIL")
             if falls_short and run.job.web and await run.may_send(sender, job.task):
                 job = replace(job, own=False)
-                return await investigate(run, self._scope(job, f"{name}-web", sender), job, rubric)
+                return await investigate(run, self._scope(job, f"{name}-web", sender), job, rubric, self._review)
             return report
 
 

@@ -60,7 +60,6 @@ def _inherit(run: Run, parent: SavedRun) -> str:
     for source in result.sources:
         if document := folder.document(source.sha256):
             run.pool.given.append(run.pool.keep(source, document))
-    run.root.private = not run.has_files and any(source.private for source in run.pool.given)
     if any(event.private for event in parent.events):
         # Its answer may draw on the user's files, and a planner that saw it could send nothing to the web.
         return "" if result.job.workflow == "audit" else f"This follows up an earlier goal: {result.job.goal}"

@@ -6,7 +6,6 @@ from dossier.core.errors import DossierError
 from dossier.core.events import Finished, Notice, Searched
 from dossier.core.results import Outcome, Result
 from dossier.journal import totals
-from dossier.journal.folder import write_whole
 from dossier.journal.writer import Writer
 from dossier.runtime.run import Run
 from dossier.text.phrases import say
@@ -67,6 +66,5 @@ def _write_reports(run: Run, result: Result, writer: Writer) -> None:
     reports = {"md": report_markdown(result, events), "html": report_html(result, events, texts)}
     if evidence_table(result):
         reports["csv"] = result_csv(result).decode("utf-8")
-    writer.check_held()
     for suffix, report in reports.items():
-        write_whole(writer.folder.beside(suffix), writer.without_keys(report))
+        writer.save_report(suffix, report)

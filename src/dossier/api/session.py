@@ -19,6 +19,7 @@ from dossier.core.settings import Settings
 from dossier.journal import totals
 from dossier.journal.folder import RunFolder
 from dossier.journal.journal import Journal
+from dossier.journal.reading import last_result
 from dossier.journal.writer import Writer
 from dossier.models.roster import Roster
 from dossier.runtime.budget import Budget
@@ -33,7 +34,7 @@ from dossier.text.phrases import say
 Strategy = Callable[[Run], Awaitable[Outcome]]
 
 # What a resumed run must share with its first part. Addresses and keys are the machine's, and are not saved.
-_SHAPING = {
+SHAPING = {
     *("model", "context", "tool_calls", "ollama_temperature", "ollama_num_predict", "ollama_reasoning"),
     *("planner_max_iters", "researcher_max_iters", "max_parallel_researchers", "evaluator_enabled", "evaluator_retry"),
     *("depth", "max_tokens", "max_minutes", "citation_check", "citation_strict", "judge", "share_files"),
@@ -82,8 +83,12 @@ async def conduct(
         if writer:
             stack.callback(writer.close)
         journal = Journal(writer, session.listener)
-        shaping = settings.model_dump(mode="json", include=_SHAPING)
+        if (done := last_result(journal.events)) and not done.interrupted:
+            return done  # another worker finished it while this one was getting ready
+        shaping = settings.model_dump(mode="json", include=SHAPING)
         journal.append(Resumed() if journal.events else Started(job=job, settings=shaping))
+        for warning in roster.warnings if roster else ():
+            notify(warning)
 
         reader = Reader()
         stack.push_async_callback(reader.aclose)
@@ -106,7 +111,7 @@ async def conduct(
 
 
 def saved_settings(settings: Settings, started: Started) -> Settings:
-    saved = {name: value for name, value in started.settings.items() if name in _SHAPING}
+    saved = {name: value for name, value in started.settings.items() if name in SHAPING}
     try:
         return Settings(**dict(settings) | saved)
     except ValueError:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from dossier.core.errors import BadReply
 from dossier.core.messages import Reply, ToolCall
 from dossier.models.markup import split_thinking
+from dossier.text.surrogates import well_formed
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Draft:
         calls = [_parse(call, number) for number, call in self.calls.items()]
         if None in calls and not cut:
             raise BadReply(f"{model} wrote a tool call whose arguments are not a JSON object.")
-        content, thinking = split_thinking(self.content, self.thinking)
+        content, thinking = split_thinking(well_formed(self.content), well_formed(self.thinking))
         return Reply(
             content=content,
             thinking=thinking,
@@ -47,6 +48,7 @@ class Draft:
 
 def _parse(call: CallDraft, number: int) -> ToolCall | None:
     try:
-        return ToolCall(name=call.name, arguments=json.loads(call.arguments or "{}"), id=call.id or f"call_{number}")
+        fields = {"name": call.name, "arguments": json.loads(call.arguments or "{}"), "id": call.id or f"call_{number}"}
+        return ToolCall(**well_formed(fields))
     except ValueError:
         return None

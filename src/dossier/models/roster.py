@@ -21,6 +21,7 @@ class Roster:
         self._models: dict[Role, Model] = {}
         self._stand_ins: dict[Role, Model] = {}  # local models, for private calls
         self._told: set[str] = set()
+        self.warnings: list[str] = []  # from opening it, when there is no report to put them in yet
 
     @classmethod
     async def open(cls, settings: Settings, notify: Callable[[str], None], roles: Sequence[Role]) -> Self:
@@ -76,7 +77,7 @@ class Roster:
             try:
                 remote = await self._catalogue.open(Choice("remote"))
             except ModelUnavailable as error:
-                self._notify(takeover_notice(f"remote:{self._settings.remote_model}", own.info.name, error))
+                self.warnings.append(takeover_notice(f"remote:{self._settings.remote_model}", own.info.name, error))
             else:
                 self._models[role] = own if remote is own else Fallback(remote, own, self._notify)
 

@@ -21,6 +21,7 @@ async def ask(
     system: str,
     question: str,
     material: Sequence[str] = (),
+    examples: Sequence[Message] = (),
     max_tokens: int | None = None,
     think: bool = False,
     closing: bool = False,
@@ -34,7 +35,7 @@ async def ask(
     def fit(room: int) -> list[Message]:
         for kept in range(len(material), -1, -1):
             user = "\n\n".join(filter(None, ["\n".join(material[:kept]), question, correction]))
-            messages: list[Message] = [System(content=system), User(content=user)]
+            messages: list[Message] = [System(content=system), *examples, User(content=user)]
             if kept <= 1 or prompt_tokens(messages) <= room:
                 break
         if kept < len(material):

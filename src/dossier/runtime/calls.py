@@ -8,6 +8,7 @@ from typing import Any
 from dossier.core.messages import Reply, ToolCall
 from dossier.runtime.shapes import loads
 from dossier.runtime.tools import Tool
+from dossier.text.surrogates import well_formed
 
 _NAME_KEYS = ("action", "name", "tool", "function")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "action_input", "input")
@@ -76,8 +77,7 @@ def _written_out(content: str, tools: Mapping[str, Tool]) -> list[ToolCall]:
                 names = tools[node.func.id].parameters["properties"]
                 nodes = dict(zip(names, node.args, strict=False)) | {k.arg: k.value for k in node.keywords if k.arg}
                 arguments = {name: ast.literal_eval(value) for name, value in nodes.items()}
-                if all(isinstance(value, str | int | float | list) for value in arguments.values()):
-                    calls.append(ToolCall(name=node.func.id, arguments=arguments))
+                calls.append(ToolCall(name=node.func.id, arguments=well_formed(arguments)))
         except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
             continue
     return calls

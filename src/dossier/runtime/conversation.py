@@ -21,7 +21,7 @@ class Conversation:
         shown: list[Message] = []
         if not self._native:
             system = f"{system}\n\n{_manual(tools, self._small)}"
-            shown = _as_turns(example) if self._small else []
+            shown = as_turns(example) if self._small else []
         self._opening: list[Message] = [System(content=system), *shown, User(content=task)]
         self._turns: list[list[Message]] = []
 
@@ -79,7 +79,7 @@ def _manual(tools: Sequence[Tool], small: bool) -> str:
     return "\n".join([f"Reply with one line of JSON: {parts}. Actions:", *lines])
 
 
-def _as_turns(example: str) -> list[Message]:
+def as_turns(example: str) -> list[Message]:
     """Lines of JSON are the model's. Inside a system prompt, a small model would copy them word for word."""
     turns = groupby(example.strip().splitlines(), key=lambda line: line.startswith("{"))
     return [(Assistant if own else User)(content="\n".join(lines)) for own, lines in turns]

@@ -9,6 +9,7 @@ from dossier.core.records import Passage
 from dossier.core.results import Block, Cell, Claim, Grid, Heading, Note, Paragraph
 from dossier.models.base import Model
 from dossier.runtime import shapes
+from dossier.runtime.answering import Candidate, best_answer
 from dossier.runtime.ask import ask
 from dossier.runtime.budget import CapReached
 from dossier.runtime.citing import check_against, cite, passages_behind
@@ -17,10 +18,11 @@ from dossier.runtime.draft import DraftBlock, DraftTable, Prose, Sentence, parse
 from dossier.runtime.relevance import Question
 from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
-from dossier.text.words import terms
-from dossier.verify.calculate import Calculation
+from dossier.text.figures import scan
+from dossier.text.sentences import sentences
+from dossier.verify.calculate import Calculation, operands
 from dossier.verify.checker import Finding
-from dossier.verify.reasoning import derive, infer, states_fact
+from dossier.verify.reasoning import derive, infer, is_phrase, states_fact
 
 _REWRITE = "Correct the sentence so that it says only what the passages say. Keep their names and figures exactly."
 _MOST_REWRITES = 8
@@ -43,12 +45,15 @@ class Gate:
 
     async def admit(self, draft: Sequence[DraftBlock]) -> None:
         blocks = [self._heading_or_prose(block) for block in draft]
-        sentences = list(dict.fromkeys(s for block in blocks for s in _statements(block)))
-        first = {sentence: await cite(self.run, sentence, self.pool) for sentence in sentences}
+        stated = dict.fromkeys(sentence for block in blocks for sentence in _statements(block))
+        first = {sentence: await cite(self.run, sentence, self.pool) for sentence in stated}
         # A bare "308" is in the passage, but says nothing without the sentence that it rests on.
-        premises = [claim for claim in first.values() if claim.passed and not _is_fragment(claim.text)]
+        cells = {cell for block in blocks if isinstance(block, DraftTable) for cell in _statements(block)}
+        whole = {s: claim for s, claim in first.items() if claim.passed and (s in cells or not _is_fragment(s.text))}
+        premises = list(whole.values())
         premises += [claim for claim in (*self.passing(), *self.known) if claim not in premises]
-        verdicts = {sentence: self._reason(claim, premises) for sentence, claim in first.items()}
+        premises += self._operands(premises)
+        verdicts = {sentence: whole.get(sentence) or self._reason(claim, premises) for sentence, claim in first.items()}
         for block in blocks:
             if isinstance(block, Prose):
                 await self._prose(block, verdicts)
@@ -74,12 +79,30 @@ class Gate:
             return Prose((Sentence(block.text),))
         return block
 
+    def _operands(self, premises: Sequence[Claim]) -> list[Claim]:
+        """The source's words for each figure that a calculation took from a passage and no sentence states."""
+        stated = {figure.value for text in (self.question, *(c.text for c in premises)) for figure in scan(text)}
+        lacking = {operand.value for done in self.calculations for operand in operands(done)} - stated
+        holding = [
+            [
+                Candidate(text, p)
+                for p in self.pool
+                for text in sentences(p.text)
+                if value in {f.value for f in scan(text)}
+            ]
+            for value in sorted(lacking)
+        ]
+        # A figure that several sentences hold could be any of them.
+        return list(filter(None, (quote(self.run, found[0]) for found in holding if len(found) == 1)))
+
     def _reason(self, claim: Claim, premises: Sequence[Claim]) -> Claim:
         """What no passage states may still be computed or concluded from those that passed."""
-        if claim.verdict in ("unchecked", "unresolved") or (claim.passed and not _is_fragment(claim.text)):
+        if claim.verdict in ("unchecked", "unresolved"):
             return claim
         texts = [premise.text for premise in premises]
         finding = derive(claim.text, self.calculations, texts, self.question)
+        if finding and finding.verdict == "uncited":  # its reason names the figure that came from nowhere
+            return claim.model_copy(update={"reason": finding.reason})
         if finding is None and texts and claim.verdict != "conflict":
             finding = infer(claim.text, texts, self.question)
         if finding is None or (finding.verdict not in ("derived", "inferred", "conflict")):
@@ -185,14 +208,17 @@ class Gate:
 
 def quote_answer(run: Run, question: str, passages: Sequence[Passage], hint: str = "") -> Claim | None:
     """The source's own words, where they answer the question."""
-    if (best := Question(question).best_words(passages, hint)) is None:
-        return None
-    claim = check_against(run, best[0], [best[1]])
+    best = best_answer(Question(question), passages, hint)
+    return quote(run, best) if best else None
+
+
+def quote(run: Run, words: Candidate) -> Claim | None:
+    claim = check_against(run, words.text, [words.passage])
     return claim.model_copy(update={"repair": "source_words"}) if claim.passed else None
 
 
 def _is_fragment(text: str) -> bool:
-    return len(text.split()) < 5 and len(terms(text)) < 3 + (not text.endswith((".", "。")))
+    return len(text.split()) < 8 and is_phrase(text)
 
 
 def _reasoned(text: str, finding: Finding, premises: Sequence[Claim]) -> Claim:

@@ -1,66 +1,92 @@
-"""What code can tell about whether some words answer a question."""
+"""A question as code can read it: its words, which of them matter most, and what kind of answer it wants."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 
 from dossier.core.records import Passage
 from dossier.text.figures import scan
 from dossier.text.languages import detect_language
-from dossier.text.sentences import sentence_spans
-from dossier.text.words import terms
+from dossier.text.words import WORD, fold, is_unspaced, terms
+from dossier.verify.lexicon import lexicon
 
-_WANTS_FIGURE = re.compile(
-    r"\b(?:how (?:many|much|far|long|old|tall|high|big|large)|(?:what|which) (?:year|date|percentage)|kaç|hangi yıl)",
-    re.IGNORECASE,
-)
+_ASKS = re.compile(r"who|whom|whose|what|which|when|where|why|how|kim(?:dir)?|kac|hangi(?:si)?|nerede|nedir|ne")
+_WANTS = {
+    "date": r"^(?:when|(?:in |on |by |during )?(?:what|which) (?:year|date|century|decade))\b(?! \w+ \w+.*, what)"
+    r"|\b(?:what|which) (?:year|date|century|decade)\b|hangi yil|ne zaman",
+    "figure": r"\bhow (?:many|much|far|long|old|tall|high|big|large)\b|\b(?:what|which) percent|\bkac\b",
+    "name": r"^(?:who|where)\b|\bwhom?\W*$|\b(?:what|which) (?:city|country|state|town)\b|\bkim(?:dir)?\b",
+}
 # These shape a question, and an answer need not repeat them.
-_ASKING = "name called type kind year date time number amount far long old ne nedir kim kimdir kaç hangi nerede zaman"
-_LEANS_BACK = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These|That|Those|O|Bu)\b")
-_ADDRESS = re.compile(r"://|www\.")
+_SHAPING = "name called type kind year date time number amount far long old ne nedir kim kimdir kaç hangi nerede zaman"
+_FADE = 0.75  # for each word between a word and the "who" or "what" that asks
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    keys: frozenset[str]  # its stem and its senses
+    name: bool  # or a figure
+    focus: float  # 1 beside the word that asks, and less further off
 
 
 class Question:
     def __init__(self, text: str) -> None:
         self.text = text
         self.lang = detect_language(text)
-        self._all = set(terms(text, self.lang))
-        self._terms = (self._all - set(terms(_ASKING, self.lang))) or self._all
-        names = [word for word in re.findall(r"(?<![.?!] )(?<!^)\b\w+", text) if not word[0].islower()]
-        self._names = self._terms & set(terms(" ".join(names), self.lang))
+        self.wants = next((kind for kind, form in _WANTS.items() if re.search(form, fold(text))), "")
+        # A topic, unlike a question, has no one thing that its findings could lack.
+        self.asks = "?" in text or "？" in text or bool(_ASKS.fullmatch(fold(text).partition(" ")[0]))
+        self._all = self.terms_of(text)
+        shaping, words = self.terms_of(_SHAPING), list(self._read())
+        meant = [word for word, light in words if word.name or not (light or word.keys & shaping)]
+        self.words = list({word.keys: word for word in reversed(meant or [word for word, _ in words])}.values())[::-1]
+
+    def held(self, text: str) -> set[Word]:
+        """Its words that the text has, in some form."""
+        keys = _keys(text, self.lang)
+        return {word for word in self.words if not word.keys.isdisjoint(keys)}
 
     def coverage(self, texts: Iterable[str]) -> float:
         """The share of the question's words that the texts hold. Names and figures count double."""
-        found = self._terms & self.terms_of(" ".join(texts))
-        return (len(found) + len(found & self._names)) / max(1, len(self._terms) + len(self._names))
+        held = set().union(*map(self.held, texts))
+        return sum(1 + word.name for word in held) / max(1, sum(1 + word.name for word in self.words))
 
     def is_echoed_by(self, text: str) -> bool:
-        """The text adds nothing to the question, or lacks the figure that it asks for."""
-        return not (self.terms_of(text) - self._all) or bool(_WANTS_FIGURE.search(self.text) and not scan(text))
+        """The text adds nothing to the question, or lacks the kind of thing that it asks for."""
+        if self.wants in ("figure", "date"):
+            figures = [f for f in scan(text, self.lang) if not self.terms_of(text[f.start : f.end]) <= self._all]
+            dated = any(figure.kind != "number" or figure.unit or figure.value >= 100 for figure in figures)
+            return not (dated if self.wants == "date" else figures)
+        return not self.terms_of(text) - self._all
 
     def terms_of(self, text: str) -> set[str]:
         return set(terms(text, self.lang))
 
-    def best_words(self, passages: Sequence[Passage], hint: str = "") -> tuple[str, Passage] | None:
-        """The source's sentence that comes closest to answering. `hint` is a model's own attempt."""
-        hinted = self.terms_of(hint) - self._all
-        best: tuple[float, str, Passage] | None = None
-        for passage in passages:
-            spans = sentence_spans(passage.text)
-            for number, (start, end) in enumerate(spans):
-                if number and _LEANS_BACK.match(passage.text, start) and "\n" not in passage.text[:start]:
-                    start = spans[number - 1][0]
-                words = " ".join(passage.text[start:end].split())
-                if self.is_echoed_by(words) or _ADDRESS.search(words) or words.endswith("?") or len(words) > 600:
-                    continue
-                own = self.coverage([words])
-                in_context = self.coverage([words, passage.context, passage.source.title])
-                in_passage = self.coverage([with_context(passage)])
-                echo = len(hinted & self.terms_of(words)) / len(hinted) if hinted else 0
-                answers = (in_context >= 0.6 and own >= 0.3) or (echo >= 0.6 and in_passage >= 0.5)
-                score = own + in_context + 2 * echo
-                if answers and (best is None or score > best[0]):
-                    best = score, words, passage
-        return best[1:] if best else None
+    def _read(self) -> Iterator[tuple[Word, bool]]:
+        """Each content word, and whether it is one that says little."""
+        rules, folded = lexicon(self.lang), fold(self.text)
+        found = [match for match in WORD.finditer(folded) if _ASKS.fullmatch(match[0]) or self.terms_of(match[0])]
+        asking = [at for at, match in enumerate(found) if _ASKS.fullmatch(match[0])]
+        # One that opens the question asks. A later one may only start a clause, so the last "what" is preferred.
+        whats = [at for at in asking if found[at][0] in ("what", "how")]
+        asks = asking[0] if asking and asking[0] == 0 else (whats or asking or [len(found)])[-1]
+        for at, match in enumerate(found):
+            if is_unspaced(match[0]):
+                yield from ((Word(pair, frozenset([pair]), False, 1), False) for pair in terms(match[0], self.lang))
+            elif at not in asking:
+                written, entry = self.text[match.start() : match.end()], rules.entry(match[0])
+                opens = re.search(r"(?:^|[.?!] )\W*$", self.text[: match.start()]) is not None
+                name = written[0].isdigit() or (written[0].isupper() and not opens)
+                keys = frozenset({entry.stem, *entry.aliases}) if name else entry.keys
+                yield Word(written, keys, name, _FADE ** (abs(at - asks) - 1)), "light" in entry.tags
+
+
+@lru_cache(maxsize=4096)
+def _keys(text: str, lang: str) -> frozenset[str]:
+    entry = lexicon(lang).entry
+    return frozenset(terms(text, lang)).union(*(entry(form).keys for form in WORD.findall(fold(text))))
 
 
 def with_context(passage: Passage) -> str:

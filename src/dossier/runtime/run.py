@@ -50,7 +50,8 @@ class Run:
 
     @property
     def has_files(self) -> bool:
-        return self.root.private or bool(self.pool.library and self.pool.library.sources)
+        inherited = any(source.private for source in self.pool.given)
+        return inherited or bool(self.pool.library and self.pool.library.sources)
 
     def model(self, role: Role, *, private: bool = False) -> Model:
         """`private`: it will see the user's files, or something drawn from them."""

@@ -1,10 +1,10 @@
 """Flat JSON schemas for replies, and bringing a model's near miss into shape."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
 from dossier.core.messages import Schema
+from dossier.text.surrogates import well_formed
 
 
 def text(longest: int | None = None, about: str | None = None) -> Schema:
@@ -35,12 +35,9 @@ def loads(reply: str) -> Any:
     import json_repair
 
     try:
-        return json.loads(reply)
+        return well_formed(json_repair.loads(reply)) or None
     except (ValueError, RecursionError):
-        try:
-            return json_repair.loads(reply) or None
-        except (ValueError, RecursionError):
-            return None
+        return None
 
 
 def conform(value: Any, shape: Schema, name: str = "the reply") -> Any:
@@ -63,8 +60,7 @@ def conform(value: Any, shape: Schema, name: str = "the reply") -> Any:
         value = " ".join(value)
     if value is None or isinstance(value, dict | list):
         raise ValueError(f"{name} is missing, or is not plain text")
-    # A lone surrogate, which JSON can spell, could not be saved.
-    words = str(value).encode("utf-8", "replace").decode().strip()
+    words = str(value).strip()
     if "enum" not in shape:
         return words
     for option in shape["enum"]:

@@ -10,6 +10,7 @@ from dossier.core.recipe import Recipe
 from dossier.models.base import Model
 from dossier.runtime.ask import ask
 from dossier.runtime.budget import CapReached
+from dossier.runtime.conversation import as_turns
 from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
 
@@ -64,15 +65,23 @@ class Stages:
         max_tokens: int,
         material: Sequence[str] = (),
         purpose: str = "",
+        example: str = "",
     ) -> dict[str, Any] | None:
-        """None after an unusable reply or at a cap, when the stage goes on by code alone. Raises ModelUnavailable."""
+        """None after an unusable reply or at a cap, when the stage goes on by code alone. Raises ModelUnavailable.
+
+        Only a small model is shown the worked `example`, which a recipe's `PURPOSE_example` replaces.
+        """
+        purpose = purpose or stage
+        example = self.prompts.get(f"{purpose}_example", example)
+        shown = {"examples": as_turns(example)} if example and not await self.is_roomy(stage, scope) else {}
         async with self._seats:
             try:
                 return await ask(
                     scope,
                     self.model(stage, scope),
                     shape,
-                    purpose=purpose or stage,
+                    purpose=purpose,
+                    **shown,
                     system=system,
                     question=question,
                     material=material,
@@ -82,5 +91,5 @@ class Stages:
             except (BadReply, ContextOverflow) as error:
                 scope.notice(str(error))
             except CapReached:
-                scope.notice(f"{purpose or stage}: left out, to keep to the cap.")
+                scope.notice(f"{purpose}: left out, to keep to the cap.")
             return None

@@ -1,0 +1,108 @@
+"""Which of a source's sentences could answer a question, as far as code can tell.
+
+A question with two steps is answered on a page that may share few words with it. What ties that page to the
+question is a name: another passage, which does match the question, mentions what the page is about.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dossier.core.records import Passage
+from dossier.runtime.relevance import Question, Word, with_context
+from dossier.text.sentences import sentence_spans
+
+_NOT_THE_SUBJECT = re.compile(r"\s*\(.*?\)|\s[-–—|]\s.*")  # "Mercury (planet) - Site name"
+_ADDRESS = re.compile(r"://|www\.")
+_LONGEST = 700
+_NAMES_NEEDED = 0.7
+_HINT, _NEAR, _FIRST = 0.7, 0.5, 0.2  # weights, against 1 for the question's words in the sentence
+_MOST_STEPS = 3
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    passage: Passage
+    score: float = 0
+
+
+def subject(question: Question, title: str) -> set[str]:
+    return question.terms_of(_NOT_THE_SUBJECT.sub("", title))
+
+
+def names_subject(question: Question, passage: Passage, other: Passage) -> bool:
+    """Whether `passage` mentions what the page of `other` is about."""
+    return set() < subject(question, other.source.title) <= question.terms_of(passage.text)
+
+
+def best_answer(question: Question, passages: Sequence[Passage], hint: str = "") -> Candidate | None:
+    """`passages` come best first, and `hint` is a model's own attempt."""
+    found = (candidate for at in range(len(passages)) for candidate in _candidates(question, passages, at, hint))
+    return max(found, key=lambda candidate: candidate.score, default=None)
+
+
+def other_steps(question: Question, answer: Candidate, passages: Sequence[Passage]) -> list[Candidate]:
+    """Sentences on other pages that hold names which the question has and the answer's passage lacks."""
+    held, steps = question.held(with_context(answer.passage)), list[Candidate]()
+    others = [
+        Candidate(text, passage)
+        for passage in _tied(question, answer.passage, passages)
+        if passage.source != answer.passage.source
+        for text in _sentences(passage)
+    ]
+
+    def adds(step: Candidate) -> set[Word]:
+        return question.held(f"{step.passage.source.title}. {step.text}") - held
+
+    while others and len(steps) + 1 < _MOST_STEPS:
+        step = max(others, key=lambda step: (len(adds(step)), question.coverage([step.text])))
+        if not any(word.name for word in adds(step)):
+            break
+        held |= adds(step)
+        steps.append(step)
+    return steps
+
+
+def _tied(question: Question, passage: Passage, passages: Sequence[Passage]) -> list[Passage]:
+    asked = question.terms_of(question.text)
+    named = set() < subject(question, passage.source.title) <= asked
+    return [
+        other
+        for other in passages
+        if other.source == passage.source
+        or (named and set() < subject(question, other.source.title) <= asked)
+        or names_subject(question, other, passage)
+        or names_subject(question, passage, other)
+    ]
+
+
+def _candidates(question: Question, passages: Sequence[Passage], at: int, hint: str) -> Iterator[Candidate]:
+    passage, words = passages[at], question.words
+    around = set().union(*(question.held(with_context(other)) for other in _tied(question, passage, passages)))
+    if _share([word for word in words if word.name], around) < _NAMES_NEEDED or _share(words, around) < 0.5:
+        return
+    heading = question.held(f"{passage.source.title}. {passage.context}")
+    setting = _NEAR * _focus(words, question.held(with_context(passage))) + _share(words, around) + _FIRST / (1 + at)
+    hinted = question.terms_of(hint) - question.terms_of(question.text)
+    for text in _sentences(passage):
+        own = question.held(text)
+        if own and not question.is_echoed_by(text):
+            echo = len(hinted & question.terms_of(text)) / len(hinted) if hinted else 0
+            match = _focus(words, own) + _NEAR * _focus(words, heading - own) + _share(words, own | heading)
+            yield Candidate(text, passage, match + setting + _HINT * echo)
+
+
+def _sentences(passage: Passage) -> Iterator[str]:
+    for start, end in sentence_spans(passage.text):
+        text = " ".join(passage.text[start:end].split())
+        if not (_ADDRESS.search(text) or text.endswith("?") or len(text) > _LONGEST):
+            yield text
+
+
+def _share(words: Sequence[Word], held: set[Word]) -> float:
+    return sum(word in held for word in words) / len(words) if words else 1
+
+
+def _focus(words: Sequence[Word], held: set[Word]) -> float:
+    return sum(word.focus for word in words if word in held) / sum(word.focus for word in words) if words else 1
