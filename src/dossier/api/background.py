@@ -1,6 +1,7 @@
 """Runs that outlive the request that began them. The caller is not trusted with paths, so runs go by name."""
 
 import asyncio
+import gc
 import logging
 import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -18,8 +19,8 @@ from dossier.api.saved import list_runs
 from dossier.api.session import Session, saved_settings
 from dossier.api.tickets import TICKET, RunStatus, Ticket, read_ticket, ticket_status
 from dossier.core.errors import DossierError, RunError, UsageError
-from dossier.core.events import Event, Notice
-from dossier.core.results import Job
+from dossier.core.events import Event, ModelCalled, Notice
+from dossier.core.results import Job, Result
 from dossier.core.settings import Settings
 from dossier.journal.folder import RunFolder, write_whole
 from dossier.journal.saved import SavedRun, open_folder
@@ -28,7 +29,7 @@ from dossier.recipes import list_recipes
 from dossier.text.folding import fold
 from dossier.text.languages import detect_language
 
-HandOver = Callable[[Job, Settings, Path], Awaitable[object]]
+HandOver = Callable[[Job, Settings, Path], Awaitable[Result]]
 MOST_UNFINISHED = 100
 
 
@@ -85,8 +86,11 @@ class Background:
         write_whole(path / TICKET, ticket.model_dump_json())
 
         def let_go(_: object) -> None:
-            del self._held[path.name]
+            held = self._held.pop(path.name)
             lock.release()
+            # A run's pages and TLS contexts hang on cycles, which the collector would let pile up for dozens of runs.
+            if held.begun:
+                gc.collect()
 
         task = asyncio.create_task(self._work(path))
         task.add_done_callback(let_go)
@@ -125,7 +129,7 @@ class Background:
             return ticket_status(name, ticket)
         return RunStatus(
             name=name,
-            state="running" if running else "interrupted" if result.interrupted else result.status,
+            state=("running" if running else "interrupted") if result.interrupted else result.status,
             kind=result.job.kind,
             goal=result.job.goal,
             started_at=result.started_at,
@@ -193,7 +197,8 @@ class Background:
         held = self._held[path.name]
         try:
             async with self._research if held.ticket.text is None else self._audits:
-                await self._run(path, held)
+                if (await self._run(path, held)).interrupted:
+                    raise DossierError(_outage(path))
         except DossierError as error:
             self._mark(path, held.ticket, "failed", str(error))
         except Exception:
@@ -202,16 +207,15 @@ class Background:
         else:
             (path / TICKET).unlink(missing_ok=True)
 
-    async def _run(self, path: Path, held: _Held) -> None:
+    async def _run(self, path: Path, held: _Held) -> Result:
         ticket, job = held.ticket, held.ticket.job
         settings = self.settings.model_copy(update={"depth": ticket.depth or self.settings.depth})
         if earlier := _begun(path):
             if not earlier.result.interrupted:
-                return
+                return earlier.result
             settings = saved_settings(settings, earlier.started)
         if self.hand_over:
-            await self.hand_over(_for_a_worker(ticket, path, settings), settings, path)
-            return
+            return await self.hand_over(_for_a_worker(ticket, path, settings), settings, path)
 
         def listener(event: Event) -> None:
             held.note = event.text if isinstance(event, Notice) and not event.agent else ""
@@ -219,10 +223,16 @@ class Background:
         held.begun = True
         session = Session(listener, held.attendant, folder=path)
         if ticket.text is None:
-            await run_job(job, settings, session)
-        else:
-            given, web = job.given, job.web
-            await audit_text(ticket.text, name=job.goal, sources=given, web=web, settings=settings, session=session)
+            return await run_job(job, settings, session)
+        given, web = job.given, job.web
+        return await audit_text(ticket.text, name=job.goal, sources=given, web=web, settings=settings, session=session)
+
+
+def _outage(path: Path) -> str:
+    """A run that loses its model ends with what it has, and its journal says why."""
+    events = reversed(open_folder(RunFolder(path)).events)
+    errors = (event.error for event in events if isinstance(event, ModelCalled) and event.error)
+    return f"The run stopped early. {next(errors, '')}".strip()
 
 
 def _for_a_worker(ticket: Ticket, path: Path, settings: Settings) -> Job:

@@ -8,6 +8,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dossier import api
+from dossier.api.attending import PATIENCE_MINUTES
 from dossier.api.tickets import RunStatus
 from dossier.recipes import list_recipes
 from dossier.render.html import stylesheet
@@ -54,6 +55,7 @@ def _templates() -> Environment:
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     templates.globals |= {
         "states": _STATES,
+        "patience": PATIENCE_MINUTES,
         "title_of": _title,
         "accepted": ",".join(SUFFIXES),
         "largest": uploads.LARGEST_REQUEST,

@@ -21,7 +21,6 @@ from dossier.core.results import Job
 from dossier.core.settings import Depth
 from dossier.journal.folder import RunFolder
 from dossier.recipes import list_recipes
-from dossier.render.markdown import report_markdown
 from dossier.server import uploads
 from dossier.server.following import follow
 
@@ -148,13 +147,8 @@ def get_result(folder: Folder, runs: Runs) -> dict[str, Any]:
 @router.get("/runs/{name}/export/{to}", response_class=Response)
 def export(folder: Folder, to: str, runs: Runs) -> Response:
     """The report as pdf, docx, html, md, bibtex, csl, csv or bundle. A bundle leaves out the uploaded files."""
-    path = _ended(folder, runs).path
-    if to == "md":
-        saved = api.open_run(path, settings=runs.settings)
-        data = report_markdown(saved.result, saved.events).encode()
-    else:
-        data = api.export(path, to, settings=runs.settings)
-    disposition = f'attachment; filename="dossier-{quote(path.name)}{SUFFIXES.get(to, ".md")}"'
+    data = api.export(_ended(folder, runs).path, to, settings=runs.settings)
+    disposition = f'attachment; filename="dossier-{quote(folder.path.name)}{SUFFIXES[to]}"'
     return Response(data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
 
 

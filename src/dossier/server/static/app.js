@@ -73,6 +73,15 @@ for (const type of ["dragover", "dragleave", "drop"]) {
   });
 }
 
+// A report that is copied from a web page has its citations as links, which a text box would drop.
+one("#text")?.addEventListener("paste", (event) => {
+  const [html, text] = ["text/html", "text/plain"].map((type) => event.clipboardData.getData(type));
+  if (event.target.value.trim() || !/<a\s[^>]*href="http/i.test(html) || /https?:\/\//.test(text)) return;
+  event.preventDefault();
+  add(one("[name=report]"), [new File(["\ufeff", html], "pasted report with links.html")]);
+  event.target.placeholder = "What you pasted is kept below as a file, so that its links are not lost.";
+});
+
 const workflow = one("[name=workflow]");
 if (workflow) {
   const explain = () => (one("#about-workflow").textContent = workflow.selectedOptions[0].dataset.about);
