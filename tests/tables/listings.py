@@ -18,7 +18,9 @@ def lines(*texts):
 
 
 def page(body, name="Elm Court", address="12 Elm Street, Reston, VA 20190"):
-    return f'<html lang="en"><title>{name}</title><body><h1>{name}</h1><p>Visit us at {address}.</p>{body}</body></html>'
+    return (
+        f'<html lang="en"><title>{name}</title><body><h1>{name}</h1><p>Visit us at {address}.</p>{body}</body></html>'
+    )
 
 
 def node(kind, **properties):
@@ -201,6 +203,44 @@ CASES = {
     "cards: a special": (lines("<h3>Beech</h3>", "2 beds", "Was $2,700, now $2,500", "$500 off your first month"), [(2, 2500)]),
     "cards: no price, and a deposit": (lines("<h3>Beech</h3>", "2 beds, 990 sq ft", "Deposit: $900"), [(2, None)]),
     "cards: a bed and a den": (lines("<h3>Beech</h3>", "1 Bedroom + Den", "USD 1,900 per month"), [(1, 1900)]),
+    "cards: a rent and a total": (
+        lines("Home 4", "Beds: 1", "Base rent $1,900", "Total price $1,990", "Home 9", "Beds: 2", "Base rent $2,500", "Total price $2,590"),
+        BOTH,
+    ),
+    "table: clipped headings": (grid("Apt.|Bedrms|Total rent|Rent/mo.", "4|One|$1,990|$1,900.00*", "9|Two|$2,590|$2,500.00"), BOTH),
+    "table: many layouts of a cell": (grid("Unit|Layout|Monthly", "4|1x1|$1,900", "9|2B/2B|$2,500", "2|Jr. 1-BR|$1,700"), [*BOTH, (1, 1700)]),
+    "table: by the length of the lease": (grid("Unit|Beds|12-month lease|6-month lease", "9|2|$2,500|$2,800"), [(2, 2500)]),
+    "table: a section for each community": (
+        lines("<h2>Oak Row</h2>") + grid("Unit|Beds|Rent", "4|1|$1,900") + lines("<h2>Ash Park</h2>") + grid("Unit|Beds|Rent", "4|1|$1,950"),
+        [(1, 1900), (1, 1950)],
+    ),
+    "table: no names": (grid("Bedrooms|Rent", "1|$1,900", "2|$2,500", "2|$2,600"), [*BOTH, (2, 2600)]),
+    "table: and a sentence that repeats it": (grid("Unit|Beds|Rent", "4|1|$1,900", "9|2|$2,500") + lines("One-bedrooms from $1,900 and two-bedrooms from $2,500."), BOTH),
+    "table: and a banner that borrows": (grid("Unit|Beds|Rent", "1|Studio|$1,400", "9|2|$2,500") + lines("Two-bedroom living from $1,400!"), [(0, 1400), (2, 2500)]),
+    "list: labelled in one line": (lines("Unit: 4 | Bedrooms: 1 | Bathrooms: 1 | Rent: $1,900 | Deposit: $500", "Unit: 9 | Bedrooms: 2 | Bathrooms: 2 | Rent: $2,500 | Deposit: $900"), BOTH),
+    "list: with commas": (lines("Unit 4, 1 bedroom, 1 bath, 700 sq ft, $1,900 per month, available now", "Unit 9, 2 bedrooms, 2 baths, 990 sq ft, $2,500 per month, available May 1"), BOTH),
+    "list: with parking": (lines("Unit 9: 2 bed, $2,500/mo + $350/mo parking"), [(2, 2500)]),
+    "cards: everything in the heading": (lines("<h3>1 Bed, $1,900/mo</h3>", "Sunny.", "<h3>2 Bed, $2,500/mo</h3>", "Roomy."), BOTH),
+    "cards: a name and a size in the heading": (lines("<h3>The Aspen (1 bed / 1 bath)</h3>", "Rent: $1,900", "<h3>Unit 9 – Two Bedroom</h3>", "Monthly rent: $2,500. Deposit: $900."), BOTH),
+    "cards: a sentence under each name": (lines("<h3>Aspen</h3>", "One bedroom, one bath, 700 square feet. $1,900 per month.", "<h3>Beech</h3>", "Two bedrooms, two baths, 990 square feet. $2,500 per month."), BOTH),
+    "cards: two lease terms": (lines("<h3>Beech</h3>", "2 beds", "$2,500/mo", "Month-to-month: $2,900"), [(2, 2500)]),
+    "cards: one in the middle has no price": (lines("Aspen", "1 bed, 1 bath", "$1,900", "Beech", "2 beds, 1 bath", "Contact us", "Cedar", "2 beds, 2 baths", "$2,500"), [*BOTH, (2, None)]),
+    "prose: a guess": (lines("A two-bedroom here goes for around $2,500."), []),
+    "prose: or": (lines("A two-bedroom is $2,500 a month, or $2,600 with a view."), [(2, 2500)]),
+    "prose: one paragraph for all": (
+        lines("Unit 4 is a one-bedroom of 700 square feet. Rent is $1,900 a month. Unit 9 has two bedrooms and a balcony. It costs $2,500 a month. Parking is $80."),
+        BOTH,
+    ),
+    "prose: the price, then the size": (lines("Unit 9 rents for $2,500 a month. It has two bedrooms and two baths. Unit 4 rents for $1,900. It has one bedroom."), BOTH),
+    "prose: a size with no price between two with one": (
+        lines("The studio is $1,400 a month. The one-bedroom is leased. The two-bedroom is $2,500 a month."),
+        [(0, 1400), (2, 2500)],
+    ),
+    "prose: a size with no price, then another unit's price": (lines("Our two-bedroom is fully leased. The penthouse rents for $4,000 a month."), []),
+    "prose: while": (lines("The one-bedroom rents for $1,900 per month, while the two-bedroom, which has a den, is $2,500 plus a $400 amenity fee."), BOTH),
+    "prose: including": (lines("The two-bedroom is $2,500 a month including water, trash and one parking space."), [(2, 2500)]),
+    "prose: offered with a discount": (lines("The two-bedroom is $2,500 a month with $500 off the first month."), [(2, 2500)]),
+    "prose: a studio's price for a building with larger homes": (lines("Rents start at $1,400 for studios. We also have two-bedroom homes, priced at $2,500."), [(0, 1400), (2, 2500)]),
     "prose: a list": (lines("Studios go for $1,400, one-bedrooms for $1,900 and two-bedrooms for $2,500."), [(0, 1400), *BOTH]),
     "prose: respectively": (lines("Our one- and two-bedroom homes rent for $1,900 and $2,500 respectively."), BOTH),
     "prose: a range from a price": (lines("We have studio, one- and two-bedroom apartments from $1,400 a month."), [(None, None)]),

@@ -52,6 +52,7 @@ class Column(Part):
     periodic_headings: Words = ()  # those that count only where the period is stated
     avoid: Words = ()  # these beside a value mean that it is something else
     avoid_anywhere: Words = ()  # and so do these, anywhere in its sentence or the heading over it
+    lesser: Words = ()  # an amount with these beside it counts only where there is no other
     unlabelled: bool = False  # an amount in the right currency or unit counts without a heading
     suffixes: Words = ()  # words after a number, as in "4 stars"
     words: dict[str, float] = Field(default_factory=dict)  # words that stand for a number

@@ -111,7 +111,7 @@ class Amounts:
                 bare = not (cue or per or amount.unit)
                 reading = self.reading(column, replace(amount, per=per))
                 if reading and not (bare and self._is_introduced_as_other(column, amount)):
-                    found.append(replace(reading, bare=bare))
+                    found.append(replace(reading, bare=bare, weak=self._is_lesser(column, amount)))
         return sorted(found, key=lambda reading: reading.start)
 
     def _singles(self) -> list[Amount]:
@@ -211,6 +211,12 @@ class Amounts:
     def _sentence(self, amount: Amount) -> tuple[int, int]:
         ends = self._sentence_ends
         return max(at for at in ends if at <= amount.start), min(at for at in ends if at >= amount.end)
+
+    def _is_lesser(self, column: Column, amount: Amount) -> bool:
+        start, end = self._clause(amount)
+        start = max([start, *(a.end for a in self.all if a.currency and a.end <= amount.start)])
+        followed = any(a.currency and amount.end <= a.start < end for a in self.all)
+        return bool(phrases(column.lesser).search(self._folded, start, amount.end if followed else end))
 
     def _is_introduced_as_other(self, column: Column, amount: Amount) -> bool:
         """As in "The deposit, due at signing, is $90", where the label is a clause or more away."""

@@ -1,12 +1,12 @@
 """Things from running text, whose values may be spread over several lines, as those of a card are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from dossier.agents.tables.finder import Finder
 from dossier.agents.tables.items import Item, Reading, Span, distinct
 from dossier.agents.tables.outline import Line, Section
-from dossier.agents.tables.sentences import Pair, between, pairs_within, surest, undisputed
+from dossier.agents.tables.sentences import Pair, between, has_new_subject, pairs_within, surest, undisputed
 
 _FARTHEST = 12  # lines between the two halves of a card
 
@@ -28,9 +28,10 @@ def read_section(finder: Finder, section: Section) -> list[Item]:
     items = [Item(finder.source, f"text {section.start}", pair.span) for pair in pairs]
     for item, pair in zip(items, pairs, strict=True):
         item.fill({table.measure: [pair.measure], table.anchor: [pair.anchor] if pair.anchor else []})
-    items = items or _unpriced(finder, section)
-    if items:
+    items = sorted([*items, *_between_cards(finder, section, items)], key=lambda item: item.span)
+    if items := items or _unpriced(finder, section):
         _attach(finder, section, items)
+        _name_by_line(finder, section, items)
     return items
 
 
@@ -41,6 +42,26 @@ def _by_name(finder: Finder, lines: Sequence[Line]) -> list[Pair]:
     return [
         Pair(None, line.found[measure][0], _cover([line])) for line in named if finder.table.anchor not in line.found
     ]
+
+
+def _between_cards(finder: Finder, section: Section, cards: Sequence[Item]) -> Iterator[Item]:
+    """Among cards with a measure, a line that describes a thing which has none."""
+    table = finder.table
+    for line in section.lines if len(cards) > 1 else ():
+        anchors = line.found.get(table.anchor, [])
+        free = not line.prose and not any(_overlap(card.span, (line.start, line.end)) for card in cards)
+        if free and len(anchors) == 1 and anchors[0].high is None and sum(key in line.found for key in table.same) > 1:
+            yield Item(finder.source, cards[0].part, _cover([line]), {table.anchor: anchors})
+
+
+def _name_by_line(finder: Finder, section: Section, items: Sequence[Item]) -> None:
+    """Cards that each open with a different short line are named by it."""
+    above = [[line for line in section.lines if line.end <= item.span[0]][-1:] for item in items]
+    names = [finder.name_in(line.start, line.end) for lines in above for line in lines if line.end - line.start < 30]
+    found = distinct(name for name in names if name and name.words.istitle())
+    if len(found) == len(items) > 1:
+        for item, name in zip(items, found, strict=True):
+            item.fill({finder.table.name_key: [name]})
 
 
 def _unpriced(finder: Finder, section: Section) -> list[Item]:
@@ -76,6 +97,7 @@ def _across(finder: Finder, section: Section, lines: Sequence[Line]) -> list[Pai
         measures = [(line, found) for line in lines for found in line.found.get(table.measure, ())]
     if not anchors and not section.headed(table.anchor):
         anchors = [(line, found) for line in lines for found in line.found.get(table.anchor, ())]
+    measures = [(line, found) for line, found in measures if not found.weak] or measures
     if not measures:
         return []
 
@@ -86,6 +108,9 @@ def _across(finder: Finder, section: Section, lines: Sequence[Line]) -> list[Pai
     if len(kinds) == 1 and len(distinct(likeliest)) == 1:
         broad = (in_heading and section.level == 1) or (in_prose and not in_heading)
         if likeliest[0].is_open and broad and kinds[0].high is None:
+            return []
+        told = next(line for line, found in measures if found == likeliest[0])
+        if told.prose and anchors and anchors[0][0].prose and has_new_subject(finder, told, kinds[0], likeliest[0]):
             return []
         places = [line for line, found in (*anchors[:1], *measures) if found in (kinds[0], likeliest[0])]
         return [Pair(kinds[0], likeliest[0], _cover(places))]

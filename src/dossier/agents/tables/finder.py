@@ -22,7 +22,7 @@ _NO = re.compile(r"(?:no|false|n|none|not \w+|[✗✘❌])\W*")
 _DENIED_BEFORE = re.compile(r"(?:\b(?:no|not|non|without|never|lacks?)|n't)\b[\s-]*(?:[\w-]+ ){0,3}$")
 _DENIED_AFTER = re.compile(r"\w*(?: (?:is|are))?[\s:|]*(?:not\b|n't|no\b|none\b|false\b|unavailable|closed)")
 _ELSEWHERE = re.compile(r"\b(?:nearby|near|close to|walk to|steps from|coming soon|select)\b")
-_LIMITS = ("under", "at_most", "over")  # of a search or a rule, and no thing's own price
+_LIMITS = ("under", "at_most", "over", "about")  # of a search, a rule or a guess, and no thing's own price
 _RATE = re.compile(r"(?:[$€£₺]|usd|eur|gbp) ?(?:/|per) ?(?:mo|month)")
 _LONGEST_TEXT = 120
 
@@ -90,6 +90,11 @@ class Finder:
                 scored.append(((2, 0), column))
             elif column.numeric and len(bare) < 50 and not avoided(column).search(folded):
                 scored += [((1, len(hit[0])), column) for hit in words.finditer(folded)]
+        for column in () if scored else self._numeric:
+            spelled_out = (
+                heading for word in tokens(bare) for heading in column.headings if _abbreviates(word, heading)
+            )
+            scored += [((0, 0), column) for _ in spelled_out if not avoided(column).search(folded)]
         if self.table.measure and not scored and (FROM.fullmatch(bare) or _RATE.fullmatch(bare)):
             return [self.table.column(self.table.measure)]
         best = max((score for score, _ in scored), default=None)
@@ -112,7 +117,11 @@ class Finder:
             cells = [(half[0], part) for half, part in zip(halves, parts, strict=True)]
         else:
             cells = [(column, (start, end)) for column in self.columns_under(label)]
-        return {column.key: [found] for column, span in cells if (found := self.cell(column, *span, label))}
+        return {
+            column.key: [replace(found, weak=bool(phrases(column.lesser).search(fold(label))))]
+            for column, span in cells
+            if (found := self.cell(column, *span, label))
+        }
 
     def amounts(self, line: str, offset: int, lang: str = "") -> Amounts:
         return Amounts(line, self.source, offset, lang or self.lang, self._numeric)
@@ -206,6 +215,13 @@ class Finder:
                 if _YES.fullmatch(answer[1]) or _NO.fullmatch(answer[1]):
                     found += filter(None, [self.cell(column, start, end, label[0])])
         return found
+
+
+def _abbreviates(word: str, heading: str) -> bool:
+    """By leaving letters out of its middle, as "Hght" does."""
+    short, letters = word.removesuffix("s"), iter(heading)
+    same_ends = len(short) > 3 and (short[0], short[-1]) == (heading[:1], heading[-1:])
+    return same_ends and " " not in heading and all(c in letters for c in short)
 
 
 def _matches(patterns: Sequence[str], line: str) -> list[re.Match[str]]:

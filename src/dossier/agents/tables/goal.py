@@ -9,6 +9,7 @@ from dossier.agents.tables.items import phrases, tokens
 from dossier.core.recipe import Column, EvidenceTable, Place
 from dossier.core.records import Source
 from dossier.text.languages import detect_language
+from dossier.text.notation import notation
 from dossier.text.words import fold, terms
 
 _GOAL = Source(source="goal", sha256="", retrieved_at="")
@@ -26,7 +27,7 @@ _AFTER = re.compile(
 )
 _DENIED = re.compile(r"(?:\bno|\bnot|\bwithout|n't (?:need|have|want))(?: an?| any)? $")
 _AND = re.compile(r",|\b(?:and|or|plus)\b|&")
-_SMALL_WORDS = re.compile(r"^(?:(?:an?|the|some|good|their|its|of|for)\s+)+")
+_SMALL_WORDS = re.compile(r"^(?:(?:an?|the|some|good|their|its|of|for)(?:\s+|$))+")
 _ASKING = ("find", "looking", "look", "need", "want", "show", "compare", "near", "close", "ok", "okay", "allowed")
 
 
@@ -53,7 +54,13 @@ class Brief:
 
 
 def read_goal(table: EvidenceTable, goal: str) -> Brief:
-    return _Goal(table, re.sub(r"https?://\S+", _USED, goal), detect_language(goal)).read()
+    return _Goal(table, _spelled_plainly(goal), detect_language(goal)).read()
+
+
+def _spelled_plainly(goal: str) -> str:
+    goal = re.sub(r"(?i)\b(?:half an?|an? half|1/2)[ -](?=mile|km|kilo)", "0.5 ", re.sub(r"https?://\S+", _USED, goal))
+    goal = re.sub(r"(?i)\b(?:an? quarter|1/4)(?: of an?)?[ -](?=mile|km|kilo)", "0.25 ", goal)
+    return re.sub(r"(?i)\bwithin an? (?=mile|km|kilo)", "within 1 ", goal)
 
 
 def distance_column(key: str, place: Place) -> Column:
@@ -104,8 +111,12 @@ class _Goal:
         return column
 
     def _amounts(self) -> Amounts:
+        """In a goal, no figure is a deposit or an average, and its unit tells its column."""
+        loose = {"avoid": (), "avoid_anywhere": (), "min": None}
         numeric = [
-            c.model_copy(update={"avoid": (), "min": None, "max": None}) if c.type == "money" else c
+            c.model_copy(update=loose | {"unlabelled": c.unlabelled or bool(c.unit)})
+            if c.type == "money" or c.unit
+            else c
             for c in self._columns
             if c.numeric
         ]
@@ -220,10 +231,13 @@ class _Goal:
         listed = re.compile(rf" ({word}(?:(?:,? (?:and|or|&) |, ?| ?/ ?| ){word})*)")
         for column in self._columns:
             for hit in phrases(column.wanted).finditer(fold(self._text)) if not column.numeric else ():
-                if names := listed.match(self._text, hit.end()):
+                names = listed.match(self._text, hit.end())
+                if names and tokens(names[1])[0] not in notation(self._lang).months:
                     parts = re.split(r",? (?:and|or|&) | ?/ ?", names[1])
                     parts[-1] = re.sub(r"(?:,.*| [A-Z]{2})$", "", parts[-1])  # the region that they are in
-                    found = tuple(name.strip() for part in parts for name in part.split(","))
+                    found = tuple(
+                        name.strip() for part in parts for name in re.sub(r", [A-Z]{2}$", "", part).split(",")
+                    )
                     self._require(Constraint(column.key, names=found))
                     self._use(hit.start(), names.end())
 

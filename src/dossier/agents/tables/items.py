@@ -60,7 +60,7 @@ class Item:
     def fill(self, found: Mapping[str, list[Reading]]) -> None:
         """Takes what it lacks."""
         for key, readings in found.items():
-            if readings and all(mine.weak for mine in self.found.get(key, ())):
+            if readings and (not (mine := self.found.get(key)) or (all(r.weak for r in mine) and not readings[0].weak)):
                 self.found[key] = list(readings)
 
 
@@ -95,5 +95,5 @@ def same_address(one: str, other: str) -> bool:
         letters = iter(long)
         return short.isalpha() and len(short) <= 4 and short[0] == long[0] and all(c in letters for c in short)
 
-    streets = (tokens(address.split(",")[0])[:4] for address in (one, other))
+    streets = (tokens(address.split(",")[0])[:3] for address in (one, other))
     return all(a == b or shortens(a, b) or shortens(b, a) for a, b in zip(*streets, strict=False))

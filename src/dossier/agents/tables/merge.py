@@ -97,6 +97,8 @@ def _same_thing(table: EvidenceTable, one: Item, other: Item) -> bool | None:
     if (one.source, one.part) == (other.source, other.part):  # one list names each thing once, or repeats it exactly
         keys = [column.key for column in table.columns if not column.shared and column.key != table.name_key]
         return bool(names[0]) and names[0] == names[1] and not any(_differ(one, other, key) for key in keys)
+    if one.source == other.source and one.part.startswith("table") and other.part.startswith("table"):
+        agree = agree and not _differ(one, other, table.measure)
     if all(names):
         if names[0] == names[1]:
             return agree or one.source != other.source

@@ -142,6 +142,10 @@ def read_page(table: EvidenceTable, source: Source, document: Document) -> Sheet
         sheet.complete(item)
     for item in in_text:
         _name_by_heading(table, page.at(item.span[0]), item, in_text)
+    for item in sheet.items:
+        _part_names(finder, item)
+    for item in in_text:
+        item.weak |= bool(table.group) and _is_remark(table, item, sheet)
     _drop_borrowed(table, sheet.items)
     things = [item for item in sheet.items if not item.weak]
     if len(things) == 1 and not table.anchor:
@@ -180,7 +184,11 @@ def _whole_page(finder: Finder, page: Section) -> list[Item]:
     if not table.anchor and len(titles) == 1:
         item.found[table.name_key] = titles
         return [item] if len(item.found) > (1 if measure else 2) else []
-    return [item] if measure and not measure.is_open and not measure.bare and item.first(table.anchor) else []
+    anchor = item.first(table.anchor)
+    apart = (
+        anchor and measure and page.at(anchor.start) is not page.at(measure.start)
+    )  # else they were seen not to pair
+    return [item] if apart and measure and not measure.is_open and not measure.bare else []
 
 
 def _fill_from_page(finder: Finder, page: Section, item: Item) -> None:
@@ -193,10 +201,37 @@ def _fill_from_page(finder: Finder, page: Section, item: Item) -> None:
 def _name_by_heading(table: EvidenceTable, section: Section, item: Item, items: Sequence[Item]) -> None:
     group = item.first(table.group)
     alone = sum(other.part == item.part for other in items) == 1
-    if alone and section.name and (group is None or group.meaning != section.name.meaning):
+    banner = section.level == 1 and any(measure.is_open for measure in item.found.get(table.measure, ()))
+    if alone and not banner and section.name and (group is None or group.meaning != section.name.meaning):
         coded = item.first(table.name_key)
         if coded is None or not section.lines[0].start <= coded.start < section.lines[0].end:
             item.found[table.name_key] = [section.name]
+
+
+def _is_remark(table: EvidenceTable, item: Item, sheet: Sheet) -> bool:
+    """A figure with no name, address or group to belong to is about the market, as in a guide to an area."""
+    if item.first(table.name_key) or item.first(table.address):
+        return False
+    if group := item.first(table.group):  # which may be only the title of an article
+        if all(not word.islower() or len(word) < 4 or word in table.filler for word in group.words.split()):
+            return False
+    elif any(other.first(table.group) for other in sheet.items):
+        return True
+    in_prose = any(line.prose and line.start <= item.span[0] < line.end for line in sheet.page.at(item.span[0]).lines)
+    return in_prose and not any(key in item.found for key in table.same if key != table.anchor)
+
+
+def _part_names(finder: Finder, item: Item) -> None:
+    """Of "Elm Court, No. 4", the first part is the group and the second the name."""
+    table = finder.table
+    if address := item.first(table.address):
+        item.fill({table.name_key: finder.mentions(address.start, address.end).get(table.name_key, [])[:1]})
+    if (group := item.first(table.group)) and (codes := finder.mentions(group.start, group.end).get(table.name_key)):
+        words = finder.text[group.start : codes[0].start].rstrip(" ,-–—")
+        if words and codes[0].end == group.end:
+            item.found[table.group] = [finder.reading(words, group.start, (0, len(words)))]
+            name = item.first(table.name_key)
+            item.found[table.name_key] = codes[:1] if name is None or name.meaning == group.meaning else [name]
 
 
 def _drop_borrowed(table: EvidenceTable, items: Sequence[Item]) -> None:
@@ -210,6 +245,7 @@ def _drop_borrowed(table: EvidenceTable, items: Sequence[Item]) -> None:
         )
         if borrowed or anchor.high is not None:
             item.found[table.measure] = [replace(measure, value=None)]
+            item.weak |= borrowed and not item.first(table.name_key)
 
 
 def _addresses(readings: Sequence[Reading]) -> list[Reading]:

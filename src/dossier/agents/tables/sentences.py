@@ -14,7 +14,9 @@ from dossier.text.words import fold
 
 _REFERS_BACK = re.compile(r"(?:It|Its|This|These|They|That|Each)\b")
 _NEW_SUBJECT = re.compile(r"(?:;|\b(?:and|but|while|though|whereas)) (?:our |the |other |overall |monthly )?")
-_TURN = re.compile(r";|,? \b(?:but|while|though|although|whereas)\b|(?P<weak>,? and\b)")
+_SUBJECT = re.compile(r"(?:The|Our|An?) (.+?) (?:is|are|\w+s (?:for|at)|costs?)\b")
+_ANOTHER = re.compile(r"Another\b|(?:The |Our )?(?i:other|larger|smaller|second)\b")
+_TURN = re.compile(r";|,? \b(?:but|while|though|although|whereas)\b|(?P<weak>,? (?:and|or)\b)")
 
 
 @dataclass(frozen=True)
@@ -31,23 +33,47 @@ def pairs_within(finder: Finder, line: Line) -> list[Pair]:
         return []
     spans = sentence_spans(text[line.start : line.end]) if line.prose else [(0, line.end - line.start)]
     pairs: list[Pair] = []
-    waiting: tuple[Reading, int] | None = None
-    goes_on = False
+    anchor: Reading | None = None  # of an earlier sentence, which gave only one of the two
+    measure: Reading | None = None
+    opening, goes_on = 0, False
     for start, end in ((line.start + start, line.start + end) for start, end in spans):
         anchors, measures = (between(line.found[key], start, end) for key in (table.anchor, table.measure))
+        sole = anchors[0] if len(distinct(anchors)) == 1 else None
+        refers_back = bool(_REFERS_BACK.match(text, start))
         if anchors and measures:
             made = _paired(finder, line, (start, end))
             pairs += made
-            waiting, goes_on = None, len(made) == 1
+            anchor, measure, goes_on = None, None, len(made) == 1
+        elif sole and measure and refers_back and not measure.is_open:
+            pairs.append(Pair(sole, measure, (opening, end)))
+            measure, goes_on = None, True
         elif anchors:
-            waiting, goes_on = (anchors[0], start) if len(distinct(anchors)) == 1 else None, False
+            anchor, measure, opening, goes_on = sole, None, start, False
         elif measures:
-            if waiting and len(measures) == 1 and (not measures[0].is_open or _REFERS_BACK.match(text, start)):
-                pairs.append(Pair(waiting[0], measures[0], (waiting[1], end)))
-            waiting, goes_on = None, bool(pairs) and pairs[-1].span[1] == end
-        elif goes_on := goes_on and bool(_REFERS_BACK.match(text, start) or len(line.found[table.measure]) == 1):
-            pairs[-1] = Pair(pairs[-1].anchor, pairs[-1].measure, (pairs[-1].span[0], end))
+            measure = likeliest[0] if len(likeliest := surest(measures)) == 1 else None
+            goes_on = bool(anchor and measure and (refers_back or not measure.is_open))
+            if anchor and measure and (goes_on := goes_on and not has_new_subject(finder, line, anchor, measure)):
+                pairs.append(Pair(anchor, measure, (opening, end)))
+                measure = None
+            anchor, opening = None, start
+        elif goes_on := goes_on and (refers_back or len(line.found[table.measure]) == 1):
+            pairs[-1] = replace(pairs[-1], span=(pairs[-1].span[0], end))
     return pairs
+
+
+def has_new_subject(finder: Finder, line: Line, anchor: Reading, measure: Reading) -> bool:
+    """Whether the measure's sentence opens with something other than the anchor's thing, or the measure's name."""
+    table, text = finder.table, finder.text
+    starts = [line.start + start for start, _ in sentence_spans(text[line.start : line.end])]
+    start = max((at for at in starts if at <= measure.start), default=line.start)
+    if start <= anchor.start < measure.start:
+        return False
+    earlier = fold(text[text.rfind("\n", 0, anchor.start) + 1 : start])
+    if names := between(line.found.get(table.name_key, ()), start, measure.start):
+        return anchor.start < start and fold(names[0].words) not in earlier
+    subject = _SUBJECT.match(text, start, measure.start)
+    own = phrases((*table.column(table.measure).headings, *table.column(table.name_key).headings))
+    return bool(subject and not own.search(fold(subject[1]))) or bool(_ANOTHER.match(text, start))
 
 
 def _paired(finder: Finder, line: Line, sentence: Span) -> list[Pair]:
@@ -126,6 +152,7 @@ def undisputed(finder: Finder, found: Found) -> Found:
 
 def surest(readings: list[Reading]) -> list[Reading]:
     """An amount that is called by its name outranks a bare one."""
+    readings = [reading for reading in readings if not reading.weak] or readings
     stated = [reading for reading in readings if reading.value is not None]
     declined = [reading for reading in readings if reading.value is None]
     return sorted(
