@@ -128,7 +128,8 @@ def _names(query: str, words: list[Word], sources: list[_About]) -> list[int]:
 
 def search_terms(text: str, lang: str) -> list[str]:
     """Stems, with short codes such as Q3 and 10-K kept whole, since their parts mean other things."""
-    found, at = [], 0
+    found: list[str] = []
+    at = 0
     for code in _CODE.finditer(text):
         found += *terms(text[at : code.start()], lang), "".join(filter(None, code.groups())).lower()
         at = code.end()

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from decimal import Decimal
-from itertools import accumulate, dropwhile, groupby, islice
+from itertools import dropwhile, groupby, islice
 from typing import Any
 
 from dossier.core.errors import SourceError
@@ -110,7 +110,8 @@ def _write(draft: Draft, rows: Rows, name: str) -> None:
         while len(table) > 1 and not _is_groups(table) and _is_title(table, widest):
             titles += _distinct(table.pop(0))
         if _is_groups(table):
-            table[0] = list(accumulate(table[0], lambda left, cell: cell or left))
+            for column in range(1, width):
+                table[0][column] = table[0][column] or table[0][column - 1]
         tiers = _tiers(table)
         draft.table(table[tiers:], stack_headers(table[:tiers]), " ".join(titles))
 

@@ -8,6 +8,7 @@ from dossier.sources.read.pdf.columns import FIGURE, Line
 from dossier.sources.read.pdf.glyphs import Run
 
 _TOTAL = re.compile(r"(total|toplam|summe|net cash|cash (generated|used|provided))\b ?", re.I)
+_ACTIVITY = re.compile(r"(operating|investing|financing) activities", re.I)
 _SHARE = re.compile(r"%|(as a )?percent(age)? of|of which", re.I)
 
 
@@ -75,6 +76,11 @@ def _in_sections(label: Run, sections: list[_Section]) -> str:
         if text.lower() in ("total", ""):
             return f"{ended.label}: {text}".strip(": ")
     total = _TOTAL.match(text)
+    if total and (activity := _ACTIVITY.search(text)):  # it sums its whole part of a cash flow statement
+        part = next((n for n, each in enumerate(sections) if activity[0].lower() in each.label.lower()), None)
+        if part is not None:
+            del sections[part:]
+            return ": ".join((*(section.label for section in sections), text))
     summed = text[total.end() :].lower() if total else ""
     names = [
         section.label
