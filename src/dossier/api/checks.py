@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from dossier.api.judging import judge_for
 from dossier.core.errors import UsageError
 from dossier.core.records import Source, text_hash
 from dossier.core.results import Claim
@@ -28,12 +29,7 @@ class BadLine:
 
 def second_opinion(asked: bool) -> Judge | None:
     """The entailment model, if --judge or the settings ask for it."""
-    settings = Settings.load(judge=asked or None)
-    if not settings.judge:
-        return None
-    from dossier.models.judge import load_judge
-
-    return load_judge(settings.judge_model)
+    return judge_for(Settings.load(judge=asked or None))
 
 
 def check_claim(claim: str, source: str, *, judge: Judge | None = None) -> Claim:

@@ -17,6 +17,7 @@ from dossier.verify.rules.coverage import check_coverage, coverage, is_unrelated
 from dossier.verify.rules.edits import check_edits
 from dossier.verify.rules.figures import check_figures
 from dossier.verify.rules.names import check_addresses, check_names, check_quotations
+from dossier.verify.rules.offices import check_offices
 from dossier.verify.rules.polarity import check_hedges, check_negation, check_opposites
 from dossier.verify.rules.roles import check_places, check_roles
 from dossier.verify.rules.splices import check_splices
@@ -36,6 +37,7 @@ _RULES = (
     check_roles,
     check_places,
     check_binding,
+    check_offices,
     check_splices,
     check_causes,
     check_edits,
@@ -94,6 +96,8 @@ def _other_language(match: Match) -> str | None:
     """The language of the passage, where it is not the claim's."""
     ours = match.claim.lexicon.rules
     text = match.chosen[0].statement.text if match.chosen else match.texts[0].page.text
+    if text.isascii() and ours.code == page_language(match.texts[0].page.text) == "en" and len(match.found) > 2:
+        return None
     theirs = language(detect_language(text, ours.code))
     return None if theirs is ours else theirs.name
 

@@ -16,8 +16,8 @@ _NONE: frozenset[str] = frozenset()
 _ROLES = ("not_negation", "negation", "hedge", "forecast", "future")
 # The lists of a language file that become tags: on the words as they are written, or on all their forms.
 _BY_FORM = {
-    "grammar": """clauses joins contrasts pronouns articles auxiliaries being agent places start end difference than
-        in_order denial supposing asserting because""",
+    "grammar": """clauses joins contrasts pronouns articles auxiliaries being agent prepositions places start end difference than
+        in_order excepting limiting of_rows denial supposing asserting because""",
     "reasoning": "same different lacking search asking doubting finite that either earlier later older younger more less",
 }
 _BY_STEM = {
@@ -63,6 +63,8 @@ class Lexicon:
         self.ordinary = re.compile(rules.data.get("ordinary", "(?!)"))
         self.also_called = re.compile(grammar.get("also_called", "(?!)"))
         self._past = re.compile(grammar.get("past", "(?!)"))
+        self._verbal = re.compile(grammar.get("verbal", "(?!)"))
+        self.superlative = re.compile(grammar.get("superlative", "(?!)"))
         self._not_past = set(rules.words("grammar", "not_past"))
         self._endings = {role: re.compile(grammar[f"{role}_ending"]) for role in _ROLES if f"{role}_ending" in grammar}
         self._derivations = tuple(rules.data.get("derivations", "").split())
@@ -150,6 +152,8 @@ class Lexicon:
             if len(base) >= _ROOT:
                 keys.add(base[:_ROOT])
         tags = _NONE.union(self._by_form.get(form, ()), self._by_stem.get(base, ())) or _NONE
+        if "generic" in tags and form != base and self._verbal.search(form) and form not in self._listed:
+            tags -= {"generic"}  # "operating" is not "operator"
         role = self._roles.get(form, "")
         if role == "not_negation" or (not role and (form in self.rules.stop or tags & {"clauses", "joins"})):
             role = "stop"

@@ -19,7 +19,7 @@ _JOINED = 5  # and at most as many for holding what those lack
 _ANTECEDENTS = 2
 _CHAIN = 8
 _AROUND = 4
-_ALIKE = 0.45  # a sentence with less of a clause is about something else, and cannot contradict it
+_ALIKE = 0.5  # a sentence with less of a clause is about something else, and cannot contradict it
 
 
 @dataclass(eq=False)
@@ -51,6 +51,7 @@ class Sentence:
     text: Text
     at: int
     links: dict[Token, list[Token]] = field(default_factory=dict)  # from the claim's tokens to its own
+    around: dict[Token, bool] = field(default_factory=dict)
 
     @cached_property
     def statement(self) -> Statement:
@@ -94,6 +95,10 @@ class Sentence:
         return range(first, self.at)
 
     @cached_property
+    def claimed(self) -> set[Token]:
+        return {token for found in self.links.values() for token in found}
+
+    @cached_property
     def keys(self) -> frozenset[str]:
         return frozenset().union(*(token.entry.keys for token in self.statement.tokens))
 
@@ -107,6 +112,12 @@ class Link:
     @property
     def words(self) -> str:
         return self.sentence.statement.words(self.token)
+
+    @property
+    def is_dateline(self) -> bool:
+        """Whether it is a day on a line of its own, which dates the whole page."""
+        whole = self.token.figure is not None and all(self.token.figure.date) and not self.sentence.row
+        return whole and sum(token.kind == "word" for token in self.sentence.statement.content) < 3
 
 
 @lru_cache(maxsize=256)
@@ -129,7 +140,9 @@ def same_word(claimed: Token, other: Token) -> bool:
     if other.kind == "function" and not other.opens and len(other.form) < 4:
         return False
     shared = claimed.entry.keys & other.entry.keys
-    return claimed.entry.stem in shared or other.entry.stem in shared or bool(shared & claimed.entry.aliases)
+    if claimed.entry.stem in shared or other.entry.stem in shared or shared & claimed.entry.aliases:
+        return True
+    return _same_root(claimed.form, other)
 
 
 def _same_root(form: str, other: Token) -> bool:
@@ -165,8 +178,9 @@ def _settle_opening(claim: Statement, cited: Sequence[Cited]) -> None:
 
 
 def _within(word: str, text: str) -> bool:
-    at = text.find(f" {word} ")
-    return at > 0 and text[at - 1].isalpha() and text[max(0, at - 20) : at].split()[-1].islower()
+    """Whether a text has the word, capitalised, straight after one that is not."""
+    leads = (piece[-20:].rpartition(" ")[2] for piece in text.split(f" {word} ", 10)[:-1])
+    return any(lead.isalpha() and lead.islower() for lead in leads)
 
 
 class Match:
@@ -232,7 +246,11 @@ class Match:
                 keys, start = token.entry.keys, token.form[:4] if token.kind == "name" else ""
                 if not token.figure and start not in starts and keys.isdisjoint(sentence.keys):
                     continue
-                alike = [t for t in tokens if t.figure or t.form[:4] == start or not keys.isdisjoint(t.entry.keys)]
+                alike = [
+                    t
+                    for t in tokens
+                    if (t.figure and token.figure) or not keys.isdisjoint(t.entry.keys) or t.form[:4] == start
+                ]
                 found = [other for other in alike if same_word(token, other)]
             if found:
                 sentence.links[token] = found
@@ -295,15 +313,25 @@ class Match:
         if sentence not in self.chosen:
             self.chosen.append(sentence)
 
+    def is_tabled(self, token: Token) -> bool:
+        """Whether it names the row or column of a figure of the claim, so that prose elsewhere has no say in it."""
+        rows = (s for s in self.chosen if s.row and any(t.figure and t.figure.kind == "number" for t in s.links))
+        return any(token in row.links or self.around(token, row) for row in rows)
+
     def above(self, token: Token, sentence: Sentence) -> bool:
         return not sentence.text.page.holding(own_keys(token)).isdisjoint(sentence.above)
 
     def claimed(self, sentence: Sentence, other: Token) -> bool:
         """Whether the claim has this token of a sentence."""
-        return any(other in found for found in sentence.links.values())
+        return other in sentence.claimed
 
     def around(self, token: Token, sentence: Sentence) -> bool:
         """Whether the claim's token is in what frames a sentence, or is something that it refers back to."""
+        if token not in sentence.around:
+            sentence.around[token] = self._is_around(token, sentence)
+        return sentence.around[token]
+
+    def _is_around(self, token: Token, sentence: Sentence) -> bool:
         page = sentence.text.page
         if token.figure or (sentence.row and token.kind == "word"):
             return any(same_word(token, other) for statement in sentence.frame for other in statement.content)

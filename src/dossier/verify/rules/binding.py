@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dossier.verify.findings import Problem, quoted
 from dossier.verify.matching import Match, Sentence, same_word
 from dossier.verify.rules.segments import dates_in, excludes, figure_of
-from dossier.verify.rules.syntax import Run, phrase_start, role
+from dossier.verify.rules.syntax import Run, is_verb, phrase_start, role
 from dossier.verify.statement import Statement, Token
 
 _MOST = 0.66  # of what is said of a name, for a sentence to be the one that says it
 _NEARLY_ALL = 0.8  # in a long claim, which is likelier to join several sentences
 SHORT = 8  # content words, up to which a claim is taken to state one fact
+_BESIDE = 2
 _OFTEN = 3  # sentences that name a page's subject
 
 
@@ -53,8 +54,11 @@ def _is_label(statement: Statement, name: Run) -> bool:
     """As in "Note:", or the adjective in "an Indian film"."""
     following = statement.beside(name[-1], 1)
     modifies = following and following.kind == "word" and not following.before and following.part == name[-1].part
-    indefinite = any(word.form in ("a", "an") for word in phrase_start(statement, name[0]).before)
-    return bool(modifies and indefinite) or statement.text.startswith(":", name[-1].end)
+    start = phrase_start(statement, name[0])
+    described = start is not name[0] or any(word.form in ("a", "an") for word in start.before)
+    return bool(
+        following and modifies and described and not is_verb(statement, following)
+    ) or statement.text.startswith(":", name[-1].end)
 
 
 def strangers(match: Match, run: Run, sentence: Sentence, used: Run | None = None) -> list[Run]:
@@ -122,7 +126,7 @@ def _is_bound(match: Match, run: Run, said: Run, best: Sentence) -> bool:
 
 
 def _other_date(match: Match, date: Token, said: Run, best: Sentence) -> Problem | None:
-    if date in best.links or match.around(date, best):
+    if date in best.links or match.around(date, best) or any(link.is_dateline for link in match.counterparts(date)):
         return None
     home = max((len(_held(said, link.sentence)) for link in match.counterparts(date)), default=0)
     rivals = [other for other in dates_in(best.statement.figures) if not match.claimed(best, other)]
@@ -143,10 +147,13 @@ def _other_sentence(match: Match, run: Run, said: Run, best: Sentence) -> Proble
         if not rivals:
             return None
     places = [token.place for word in _held(said, best) for token in best.links[word]]
+    rest = [token for token in match.claim.content if not (token.light or token in run or _in_title(match, token))]
     if rivals:
-        return _conflict(match, run, best, min(rivals, key=lambda name: min(abs(name[0].place - at) for at in places)))
+        distance, _, rival = min((min(abs(t.place - at) for t in r for at in places), r[0].place, r) for r in rivals)
+        if distance <= _BESIDE or (ours != "owner" and len(_held(rest, best)) >= max(2, _MOST * len(rest))):
+            return _conflict(match, run, best, rival)
     homes = [sentence for sentence in match.pool if mentions(match, run, sentence)]
-    if not homes or any(_held(said, home) or 0 < best.at - home.at <= 1 for home in homes) or _is_subject(run, best):
+    if not homes or any(_held(said, home) or abs(best.at - home.at) <= 1 for home in homes) or _is_subject(run, best):
         return None
     if len(match.claim.content) > SHORT or ours not in ("actor", "place"):
         return None

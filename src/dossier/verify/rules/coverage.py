@@ -13,6 +13,7 @@ _RELATED = 0.3
 _ELSEWHERE = 0.5  # the credit for a word that is in the source, but not in the chosen sentences
 _LIGHT = 0.2
 _STRETCH = 3
+_MOST_MISSING = 3  # words, however long the claim
 _TOGETHER = 0.4
 
 
@@ -72,7 +73,9 @@ def check_coverage(match: Match) -> Iterator[Problem]:
     for token in claim.content:
         if token.kind == "word" and token.tagged("weighty") and token not in match.found:
             yield _lacks(match, [token])
-    if coverage(match) < (_ENOUGH_CHARACTERS if unspaced else ENOUGH):
+    if coverage(match) < (_ENOUGH_CHARACTERS if unspaced else ENOUGH) or (
+        len(missing) > _MOST_MISSING and not unspaced
+    ):
         absent_words = missing or [token for token in claim.content if token not in match.found]
         listed = ", ".join(quoted(claim.words(token)) for token in absent_words[:5])
         yield Problem("partial", f"the closest passage lacks {listed}", wording=True)

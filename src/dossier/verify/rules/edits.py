@@ -59,7 +59,7 @@ def edits(claim: Statement, source: Statement) -> list[Edit]:
 
 def check_edits(match: Match) -> Iterator[Problem]:
     claim = match.claim
-    versions = [(edits(claim, s.statement), s) for s in match.pool[:3] if not s.row]
+    versions = [(edits(claim, s.statement), s) for s in match.pool[:3] if not s.statement.text.startswith("|")]
     if not versions:
         return
     changes, sentence = min(versions, key=lambda v: (sum(len(e.ours) for e in v[0]), sum(len(e.theirs) for e in v[0])))
@@ -120,6 +120,10 @@ def _other_name(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Prob
     )
     if not (ours and theirs) or kept < _SMALL or len(ours) < len(edit.ours) or len(theirs) * 2 < len(edit.theirs):
         return None
+    link, before = match.counterpart(ours[0]), match.claim.beside(ours[0], -1)
+    if link and before and before.kind == "word" and link.sentence is sentence:
+        if sentence.statement.beside(link.token, 1) in sentence.links.get(before, ()):
+            return None  # "compliant with DVB" for "DVB-compliant"
     if any(same_word(a, b) for a in ours for b in theirs) or same_bearer(ours, theirs, sentence):
         return None
     if (

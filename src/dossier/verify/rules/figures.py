@@ -36,6 +36,8 @@ def check_figures(match: Match) -> Iterator[Problem]:
 def _in_frame(match: Match, token: Token) -> bool:
     """Whether a title, heading or table header gives the figure, and the sentence has no other in its place."""
     framed = any(match.around(token, sentence) for sentence in match.chosen)
+    if any(sentence.row and match.around(token, sentence) for sentence in match.chosen):
+        return True
     before = match.claim.beside(token, -1)
     in_name = before is not None and before.kind == "name" and not token.before and not dates_in([token])
     rival = _rival(match, token) if framed and not in_name else None
@@ -237,12 +239,15 @@ def _other_owner(match: Match, token: Token, link: Link) -> Problem | None:
     """In "Europe had 23% and Asia 31%", each figure has words of its own."""
     sentence, source = link.sentence, link.sentence.statement
     kin = [other for other in source.figures if family(figure_of(other)) == family(figure_of(link.token))]
-    if len(kin) < 2:
-        return None
+    ours_next, their_next = _counted(match.claim, token)[:1], _counted(source, link.token)[:1]
+    if len(kin) < 2 or (
+        dates_in([token]) and ours_next and their_next == sentence.links.get(ours_next[0], [])[:1] != []
+    ):
+        return None  # in "the 2016 Olympics", the year is bound by its noun
     if any(word.tagged("in_order") for word in source.tokens):
         return _out_of_order(match, token, link, kin)
     own = [word for word in segment(source, link.token) if word not in kin and not word.light]
-    ours = _shared(match, token, sentence, own)
+    ours = {word for word in _shared(match, token, sentence, own) if not (word.figure and word.figure.spelled)}
     unused = [word for word in own if not match.claimed(sentence, word) and not word.figure]
     roles = {role(source, name) for name in source.names() if all(word in unused for word in name)} - {"owner"}
     for other in kin:
@@ -256,11 +261,14 @@ def _other_owner(match: Match, token: Token, link: Link) -> Problem | None:
         wrong_name = any(role(source, name) in roles for name in source.names() if name[-1] in borrowed)
         wrong_name = wrong_name and not any(word.kind == "name" and word.place for word in ours - theirs)
         # "Revenue rose 12% while costs rose 5%": nothing that is particular to its own clause is in the claim.
-        subject = [word for word in unused if word.place < link.token.place and word.clause == link.token.clause]
-        subject = [word for word in subject if word.kind == "word" and not is_verb(source, word)]
+        leading = [word for word in unused if word.place < link.token.place and word.clause == link.token.clause]
+        subject = [word for word in leading if word.kind == "word" and not is_verb(source, word)]
         verb = any(is_verb(source, word) and match.claimed(sentence, word) for word in own)
         parallel = subject and verb and other.clause != link.token.clause and ours <= theirs
-        if wrong_name or parallel or (own and not ours and not (_move(link.token) and len(own) < 2)):
+        # "Founded in 1990 and sold in 1995": each date has a verb of its own.
+        event = dates_in([token]) and not verb and any(is_verb(source, word) for word in leading)
+        event = event and any(is_verb(source, word) for word in borrowed)
+        if wrong_name or parallel or event or (own and not ours and not (_move(link.token) and len(own) < 2)):
             return _belongs_elsewhere(match, token, link, Link(sentence, other, 0))
     return None
 
@@ -287,8 +295,8 @@ def _other_sentence(match: Match, token: Token, link: Link) -> Problem | None:
         return None
     if not excludes(figure_of(rival.token), figure_of(token)) or not match.anchored(token, rival):
         return None
-    if figure_of(token).date[2] and not figure_of(rival.token).date[0] and len(link.sentence.statement.content) < 6:
-        return None  # the day on which the page was published
+    if link.is_dateline or match.share(token, link.sentence) >= match.share(token, rival.sentence):
+        return None
     ours = _shared(match, token, link.sentence, link.sentence.statement.content)
     theirs = _shared(match, token, rival.sentence, segment(rival.sentence.statement, rival.token))
     extra = {word for word in theirs - ours if not match.around(word, link.sentence)}

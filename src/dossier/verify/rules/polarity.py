@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.matching import Link, Match, Sentence
+from dossier.verify.rules.binding import SHORT
 from dossier.verify.statement import Statement, Token
 
 _SAME_PLACE = 0.9  # the fit at which two words are taken to be about the same thing
@@ -85,6 +86,10 @@ def check_opposites(match: Match) -> Iterator[Problem]:
         if _own_fit(match, token) >= rival.fit * _AS_GOOD or not match.anchored(token, rival):
             continue
         source = rival.sentence.statement
+        if any(word.tagged("excepting") for word in source.clause_of(rival.token)):
+            continue  # "all but one were in favour"
+        if token.kind == "word" and rival.token.light and not token.light:
+            continue
         if bool(token.negation) != bool(rival.token.negation) or _turned_around(match, token, rival):
             match.found.add(token)
             match.restated.update(claim.part_of(token))
@@ -94,6 +99,8 @@ def check_opposites(match: Match) -> Iterator[Problem]:
 
 def _candidates(match: Match, token: Token) -> list[Link]:
     links = match.counterparts(token)
+    if match.is_tabled(token):
+        return [link for link in links if link.sentence.row][:1]
     return [link for link in links if link.fit >= links[0].fit * _AS_GOOD and not link.sentence.row] or links[:1]
 
 
@@ -114,6 +121,14 @@ def _is_negated(match: Match, links: list[Link]) -> bool:
     )
 
 
+def _is_aim(link: Link) -> bool:
+    """ "A bid to identify him" does not say that he was identified."""
+    source, token = link.sentence.statement, link.token
+    before = source.beside(token, -1)
+    words = token.before or (before.before if before and before.light else ())
+    return token.kind == "word" and not source.lexicon.is_past(token.form) and [word.form for word in words] == ["to"]
+
+
 def check_negation(match: Match) -> Iterator[Problem]:
     claim = match.claim
     for token in claim.content:
@@ -121,7 +136,11 @@ def check_negation(match: Match) -> Iterator[Problem]:
         if not links or token in match.restated or not match.anchored(token, links[0]):
             continue
         link, source = links[0], links[0].sentence.statement
+        if link.token.entry.stem != token.entry.stem and token.light and len(claim.content) > 3:
+            continue
         if token.negation:
+            if _is_aim(link) or any(t.entry.stem == token.entry.stem and not t.negation for t in claim.content):
+                continue
             if not any(_negative(each.sentence.statement, each.token, loosely=True) for each in links):
                 yield says_otherwise(quoted(source.phrase(link.token)), quoted(claim.phrase(token)))
                 return
@@ -140,6 +159,8 @@ def _has_negation(sentence: Sentence) -> bool:
 
 def _cautious(claim: Statement, token: Token, hedge: Token) -> bool:
     words = [word for word in claim.tokens if word.clause == token.clause or word.start < token.start]
+    if token.kind == "word" and any(word.tagged("end") for word in token.before) and hedge.entry.role == "forecast":
+        return True  # "chosen to compete" does not say that they did
     if hedge.tagged("asserting") and any(word.tagged("reporting") or word.tagged("asserting") for word in claim.tokens):
         return True
     if any(word.tagged("supposing") or word.form == hedge.form for word in claim.tokens):
@@ -160,6 +181,8 @@ def check_hedges(match: Match) -> Iterator[Problem]:
         links = _candidates(match, token)
         hedge = links[0].token.hedge if links else None
         if hedge is None or not all(link.token.hedge for link in links) or _cautious(claim, token, hedge):
+            continue
+        if token.kind != "word" and not token.figure and len(claim.content) > SHORT:
             continue
         if match.anchored(token, links[0]) or _only_there(token, links[0]):
             source = links[0].sentence.statement

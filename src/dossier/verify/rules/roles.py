@@ -44,8 +44,10 @@ def _swapped(match: Match, verb: Token, link: Link) -> bool:
     alike = verb.form == link.token.form or (is_verb(claim, verb) and is_verb(source, link.token))
     graded = not verb.entry.tags.isdisjoint(("more", "less", "older", "younger"))
     being = any(word.tagged("being") for word in verb.before)
-    if not (alike and (inflected or graded or being)) or is_passive(claim, verb) != is_passive(source, link.token):
+    if not (alike and (inflected or graded or being)):
         return False
+    if is_passive(claim, verb) != is_passive(source, link.token):
+        return _voice_turned(match, verb, link)
     if claim.lexicon.notation.unspaced:
         return _swapped_characters(match, verb, link)
 
@@ -60,6 +62,19 @@ def _swapped(match: Match, verb: Token, link: Link) -> bool:
         for left, their_right in _across(match, verb, link, -1)
         for right, their_left in _across(match, verb, link, 1)
     )
+
+
+def _voice_turned(match: Match, verb: Token, link: Link) -> bool:
+    """ "A beat B" against "A was beaten by B"."""
+    claim, source = match.claim, link.sentence.statement
+
+    def within(ours: list[Token], theirs: list[Token]) -> bool:
+        found = [link.sentence.links[t] for t in ours if t in link.sentence.links and not (t.light or t.figure)]
+        return bool(found) and all(not set(each).isdisjoint(theirs) for each in found)
+
+    doers, others = doer(claim, verb), done_to(claim, verb)
+    theirs = doer(source, link.token)
+    return within(others, theirs) and within(doers, done_to(source, link.token)) and not within(doers, theirs)
 
 
 def _swapped_characters(match: Match, verb: Token, link: Link) -> bool:
@@ -124,7 +139,7 @@ def _in_its_place(match: Match, run: list[Token], edge: Token, side: int) -> Lin
     """The source's token that stands to the run's neighbour as the run does in the claim."""
     neighbour = match.claim.beside(edge, side)
     anchor = match.counterpart(neighbour) if neighbour and neighbour.part == edge.part else None
-    if neighbour is None or anchor is None or anchor.sentence.row:
+    if neighbour is None or anchor is None or anchor.sentence.statement.text.startswith("|"):
         return None
     sentence = anchor.sentence
     other = sentence.statement.beside(anchor.token, -side)
@@ -152,7 +167,7 @@ def _displaces(match: Match, run: list[Token], edge: Token, rival: Link) -> bool
             return False
     if other.tagged("generic") or other.light or edge.light or (edge.kind == "word" and edge.tagged("generic")):
         return False
-    if edge.kind == "word" and is_verb(claim, edge) != is_verb(rival.sentence.statement, other):
+    if edge.kind == "word" and is_verb(claim, edge) and (len(rest) < 3 or not is_verb(rival.sentence.statement, other)):
         return False
     whole = held == len(rest) > 0 and all(t in rival.sentence.links for t in claim.part_of(edge) if t in rest)
     whole = whole and len(rest) * 2 >= sum(not t.light and t not in run for t in claim.content)

@@ -28,7 +28,7 @@ def _border(statement: Statement, left: Token, right: Token) -> int:
         if token is right and [word.form for word in token.before] == ["with"]:
             return -1, place  # "Peru, with 13%"
         if token.clause != previous.clause:
-            relative = any(word.form in ("who", "which", "whose") for word in token.before)
+            relative = [word.form for word in token.before[:1]] in (["who"], ["which"], ["whose"])
             return 1 if relative else 4, -place
         if token.part != previous.part:
             bracket = "(" in statement.text[previous.end : token.start]

@@ -26,8 +26,8 @@ def phrase_start(statement: Statement, token: Token) -> Token:
 
 def preposition(statement: Statement, token: Token) -> Token | None:
     start = phrase_start(statement, token)
-    words = [word for word in start.before if word.form in start.preposition and word.form not in ("and", "or")]
-    return words[-1] if words else None
+    own = takewhile(lambda word: not word.tagged("clauses"), reversed(start.before))  # "in which Ada"
+    return next((word for word in own if word.tagged("prepositions")), None)
 
 
 def role(statement: Statement, run: Run) -> str:
@@ -42,7 +42,9 @@ def role(statement: Statement, run: Run) -> str:
 
 def _agent(statement: Statement, verb: Token) -> Token | None:
     for token in statement.content[verb.place + 1 : verb.place + 1 + _BY_WITHIN]:
-        if token.clause == verb.clause and not token.figure and any(word.tagged("agent") for word in token.before):
+        noun = statement.beside(token, 1)
+        counts = token.figure and token.figure.spelled and not token.figure.unit and noun and not noun.before
+        if (counts or not token.figure) and any(word.tagged("agent") for word in token.before):
             return token
         if any(word.tagged("being") for word in token.before):
             break
@@ -77,11 +79,12 @@ def done_to(statement: Statement, verb: Token) -> Run:
     """The noun phrase that an active verb takes as its object, or a passive one as its subject."""
     if is_passive(statement, verb):
         subject = _subject(statement, verb)
-        return [t for t in subject if phrase_start(statement, t) is phrase_start(statement, subject[-1])]
+        return [token for token in subject if token.part == subject[-1].part]
     first = statement.beside(verb, 1)
     if first is None or first.preposition or first.part != verb.part:
         return []
-    return list(takewhile(lambda token: phrase_start(statement, token) is first, statement.content[first.place :]))
+    rest = statement.content[first.place + 1 :]
+    return [first, *takewhile(lambda t: t.part == first.part and not (t.before or is_verb(statement, t)), rest)]
 
 
 def abbreviates(short: Run, long: Run) -> bool:

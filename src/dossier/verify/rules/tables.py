@@ -1,5 +1,6 @@
 """A figure taken from a table belongs to its row, its column and the table's stated scale."""
 
+from collections import Counter
 from itertools import pairwise
 
 from dossier.text.figures import Date
@@ -64,15 +65,43 @@ def _row_fit(words: list[Token], page: Page, at: int) -> tuple[set[Token], float
     """The claim's words that a row's label holds, and the share of the label that they make up."""
     label, section = _label(page, at), page.rows[at].section
     above = [] if section is None else _label(page, section)
-    held = {word for word in words if any(_same_label(word, other) for other in label + above)}
-    if short := next((run for run in (list(pair) for pair in pairwise(words)) if abbreviates(run, label)), None):
+    held: set[Token] = set()
+    for other in label + above:  # each answers for one word: "income before income taxes" is not "income taxes"
+        held.update([word for word in words if word not in held and _same_label(word, other)][-1:])
+    if short := next((run for run in map(list, pairwise(words)) if abbreviates(run, label)), None):
         return held | set(short), 1.0
-    return held, sum(any(_same_label(word, other) for word in held) for other in label) / max(1, len(label))
+    # A label such as "Net sales: Services" starts with its section.
+    colon = page.sentence(at).rfind(": ", 0, label[-1].start) if label else -1
+    own = [token for token in label if token.start > colon and not token.light] or label
+    return held, sum(any(_same_label(word, other) for word in held) for other in own) / max(1, len(own))
 
 
 def _same_label(word: Token, other: Token) -> bool:
     # Rows are often near synonyms of each other, so only the same word will do.
     return same_word(word, other) if word.figure else word.entry.stem == other.entry.stem
+
+
+def _likely_rows(words: list[Token], page: Page, at: int) -> list[int]:
+    """The page's rows that hold most of these words, the nearest first."""
+    keys = [{str(figure_of(word).date[0])} if word.figure else {word.entry.stem} for word in words]
+    counts = Counter(other for each in keys for other in page.holding(each) if other in page.rows)
+    top = page.rows[at].top
+    near = sorted((other for other in counts if page.rows[other].top == top), key=lambda other: abs(other - at))
+    return list(dict.fromkeys([*near[:_ROWS_COMPARED], *(other for other, _ in counts.most_common(_ROWS_COMPARED))]))
+
+
+def _fits_better(words: list[Token], sentence: Sentence, other: int) -> bool:
+    page, at = sentence.text.page, sentence.at
+    if page.rows[other].top != page.rows[at].top:
+        words = [word for word in words if not word.figure]
+    (held, share), (theirs, their_share) = _row_fit(words, page, at), _row_fit(words, page, other)
+    exact = their_share == 1 > share and len(theirs) == len(held) > 0
+    if page.rows[other].top == page.rows[at].top:
+        return (len(theirs) > len(held) or exact) and (share < 1 or held < theirs)
+    # Another table is about other things, so its row must be the very one that the claim names.
+    header = [token for line in page.rows[at].header for token in page.statement(line).content]
+    more = [word for word in theirs - held if not (word.light or any(_same_label(word, t) for t in header))]
+    return their_share == 1 and ((exact and theirs == held) or (bool(more) and (held < theirs or share < 1)))
 
 
 def _other_row(match: Match, token: Token, link: Link) -> Problem | None:
@@ -82,17 +111,11 @@ def _other_row(match: Match, token: Token, link: Link) -> Problem | None:
     close = _said_of(match, token)
     everything = [word for word in match.claim.content if word in close or not word.figure]
     words = close if _row_fit(close, page, at)[0] or len(match.claim.figures) == 1 else everything
-    keys = frozenset().union(*(word.entry.keys for word in close))
-    keys |= {str(figure_of(date).date[0]) for date in dates_in(close)}
-    others = [other for other in page.holding(keys) if other in page.rows and page.rows[other].top == row.top]
-    for other in sorted(others, key=lambda other: abs(other - at))[:_ROWS_COMPARED]:
+    for other in _likely_rows(close, page, at):
         if other in (at, row.section) or not page.statement(other).figures:
             continue
         same = (agrees(figure_of(token), f) for figures in table_readings(page, other).values() for f in figures)
-        (held, share), (theirs, their_share) = _row_fit(close, page, at), _row_fit(close, page, other)
-        better = len(theirs) > len(held) or (theirs == held and held and their_share == 1 > share)
-        better = better or (their_share == 1 > share and len(theirs) == len(held) > 0)
-        if better and (share < 1 or held < theirs) and not any(same):
+        if _fits_better(close, link.sentence, other) and not any(same):
             wanted = Link(Sentence(link.sentence.text, other), page.statement(other).figures[-1], 0)
             return Problem(
                 "conflict",
@@ -109,6 +132,16 @@ def _other_label(match: Match, link: Link) -> Problem | None:
     """ "Operating income" is not the row "Net income"."""
     sentence, claim = link.sentence, match.claim
     label = _label(sentence.text.page, sentence.at)
+    source = sentence.statement
+    said = {token.form for token in claim.tokens}
+    ours = {word.form for token in sentence.links for word in token.before if word.tagged("of_rows")}
+    theirs = {token.form for token in source.tokens if token.tagged("of_rows")}
+    joined = next((token for token in label if any(word.form == "and" for word in token.before)), None)
+    named = [token for token in label if match.claimed(sentence, token)]
+    only_the_last = joined and named and named[0] is joined and len(named) * 2 < len(label) and ":" not in source.text
+    row = quoted(_cell(sentence.text.page, sentence.at, 0))
+    if ours - theirs or (theirs - said - {"other"}) or only_the_last:
+        return Problem("conflict", f"{link.words} is in the row {row}, which is not the one that the claim names")
     for first, second in pairwise(label):
         if match.claimed(sentence, first) or first.light or second.before or first.part != second.part:
             continue
@@ -116,8 +149,8 @@ def _other_label(match: Match, link: Link) -> Problem | None:
             word = claim.beside(noun, -1)
             if word is None or word.figure or word.light or word.part != noun.part or word.form.endswith("'s"):
                 continue
-            named = word.kind == "name" and not word.opens
-            if not (named or word in sentence.links or is_verb(claim, word) or word.form.endswith("ly")):
+            name = word.kind == "name" and not word.opens
+            if not (name or word in sentence.links or is_verb(claim, word) or word.form.endswith("ly")):
                 return says_otherwise(quoted(sentence.statement.words(first, second)), quoted(claim.words(word, noun)))
     return None
 
@@ -209,6 +242,7 @@ def _sign(match: Match, token: Token, link: Link) -> Problem | None:
         return None
     negative = in_brackets(source.text, link.token) or figure_of(link.token).value < 0
     says_negative = figure_of(token).value < 0 or any(same_word(word, aside[0]) for word in match.claim.content)
-    if negative == says_negative:
+    copied = all(match.claimed(link.sentence, word) for word in label if word.entry.against)  # "gains/losses"
+    if negative == says_negative or copied:
         return None
     return Problem("conflict", f"the table shows {link.words} as {'negative' if negative else 'positive'}")
