@@ -102,11 +102,12 @@ def test_ctrl_c_saves_the_table_and_the_run_goes_on_from_its_journal(world, caps
     assert (status, answers(json.loads(out)["rows"]), len(world.site.queries)) == (0, [BRIDGE, TOWER], 2)
 
 
-@pytest.mark.parametrize("output", ["goals.csv", "budget.csv", "missing/out.csv"])
+@pytest.mark.parametrize("output", ["goals.csv", "budget.csv", "missing/out.csv", "notes/out.csv"])
 def test_the_table_overwrites_nothing_but_an_earlier_table(world, capsys, output):
     for name in ("goals.csv", "budget.csv"):
         Path(name).write_text(f"goal\n{ASK_BRIDGE}\n")
-    assert command(capsys, "batch", "goals.csv", "-o", output)[0] == 2
+    Path("notes").mkdir()
+    assert command(capsys, "batch", "goals.csv", "--from", "notes", "-o", output)[0] == 2
     assert Path("goals.csv").read_text() == Path("budget.csv").read_text() == f"goal\n{ASK_BRIDGE}\n"
 
 

@@ -55,6 +55,7 @@ def test_a_cell_is_never_read_as_a_template(capsys):
     ("name", "data", "cause"),
     [
         ("a.csv", "name,city\nAcme,Oslo\n", 'no column "goal" or "question". Its header reads: name, city'),
+        ("a.txt", "name\tcity\nAcme\tOslo\n", "Its header reads: name, city"),
         ("a.csv", "goal,n\nWho, me?,1\n", "Line 2 has more cells"),
         ("a.csv", 'goal,n\nWhy?,1\n"Who?,2\nHow?,3\n', "line 3 has a stray quotation mark"),
         ("a.csv", "goal,Goal\na,b\n", "twice"),

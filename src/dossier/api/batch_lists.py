@@ -157,7 +157,7 @@ def _table_rows(text: str, wanted: Wanted, *, plain: bool) -> Iterator[Row]:
         # In a list of lines, a goal that happens to hold ", question," is no header.
         first = tops[0][0] if tops else 0
         headers = [top for top in headers if top[0] == first or top[2] == "\t"]
-        if not headers:
+        if not headers and not (tops and "\t" in tops[0][1][0]):  # tabs make it a table, with the wrong header
             lines = enumerate(text.split("\n"), 1)
             yield from (Row(number, {wanted[0][0]: line.strip()}) for number, line in lines if spelled(line))
             return

@@ -74,7 +74,7 @@ def batch(
     if dry_run or not runnable:
         raise typer.Exit(0 if len(runnable) == len(items) else 1)
     if output:
-        _check_output(output, file)
+        _check_output(output, file, given or ())
 
     statuses, saved_at = {int(len(runnable) < len(items))}, time.monotonic()
 
@@ -99,9 +99,11 @@ def batch(
     raise typer.Exit(max(*statuses, int(not ended)))
 
 
-def _check_output(output: Path, file: Path) -> None:
+def _check_output(output: Path, file: Path, given: Sequence[str]) -> None:
     from dossier.api.batch import COLUMNS
 
+    if any(output.resolve().is_relative_to(Path(item).expanduser().resolve()) for item in given):
+        raise UsageError(f"--output {output} is among the --from files, so its answers would be read as evidence.")
     if output.suffix.lower() != ".csv" or not output.parent.is_dir() or output.is_dir():
         raise UsageError(f"--output {output} must name a .csv file in a folder that exists.")
     if output.exists():
