@@ -36,7 +36,7 @@ def new_tokens(calls):
     for call in calls:
         last[call.agent] = (*last.get(call.agent, ())[: call.kept], *call.messages)
         prompt = "".join(message.content for message in last[call.agent])
-        shared = max((len(os.path.commonprefix([prompt, earlier])) for earlier in sent), default=0)
+        shared = max((len(os.path.commonprefix([prompt, earlier])) for earlier in sent), default=0)  # noqa: RUF071
         sent.append(prompt)
         if call.reply:
             total += call.reply.completion_tokens + call.reply.prompt_tokens * (1 - shared / len(prompt))

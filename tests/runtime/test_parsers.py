@@ -17,18 +17,9 @@ from dossier.runtime.tools import Tool
 
 SHAPE = shapes.record(query=shapes.text(), ids=shapes.many(shapes.choice(["p1", "p2"])))
 PIECES = [
-    *['{', '}', '[', ']', ':', ',', '"', "'", '(', ')', '|', '#', '-', '*', '>', '`', '\\', '1', 'null', 'p1', '[p1]', '[p2]', 'web_search', 'Action:', '"action"', '"query"', '"ids"', '"value"'],
-    *[
-        "\n",
-        "\n\n",
-        " ",
-        "Action Input:",
-        "<function=web_search>",
-        "</function>",
-        "http://a.example",
-        '"\\ud800"',
-        "İ.",
-    ],
+    *"{}[]:,\"'()|#-*>`\\1\n ",
+    *["null", "p1", "[p1]", "[p2]", "web_search", "Action:", '"action"', '"query"', '"ids"', '"value"', "\n\n"],
+    *["Action Input:", "<function=web_search>", "</function>", "http://a.example", '"\\ud800"', "İ."],
 ]
 
 

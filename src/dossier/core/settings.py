@@ -1,12 +1,15 @@
 """Settings, from flags, then the environment, then `.env`."""
 
+import io
 import os
+import re
 from datetime import date
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
 from dossier.core.errors import UsageError
@@ -123,10 +126,26 @@ class Settings(BaseModel):
         return tuple(value.get_secret_value() for _, value in self if isinstance(value, SecretStr))
 
 
-def _dotenv(path: Path) -> dict[str, str | None]:
+def _dotenv(path: Path) -> dict[str, str]:
+    """Stricter than python-dotenv's own reader, which passes over a line that it cannot parse."""
     try:
-        return dotenv_values(path, encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
+    known, values = [variable(name) for name in Settings.model_fields], {}
+    # Backslashes are doubled within quotes, so that a Windows path is not read as escapes.
+    text = re.sub(r'"[^"\n]*"', lambda quoted: quoted[0].replace("\\", "\\\\"), re.sub("[“”]", '"', text))
+    for line in parse_stream(io.StringIO(text)):
+        written, name = line.original.string, (line.key or "").upper()
+        # The file may be shared with other programs, whose lines are their own affair.
+        if (line.error or line.value is None) and (
+            ours := re.match(rf"\s*(?:\w+ )?({'|'.join(known)})\b", written, re.I)
+        ):
+            number = line.original.line + written[: ours.start(1)].count("\n")
+            raise UsageError(f"{path}, line {number}: write it as {ours[1]}=value, with any quotation marks in pairs.")
+        if name.startswith("DOSSIER_") and name not in known and (near := get_close_matches(name, known, 1, 0.85)):
+            raise UsageError(f"{path}: there is no setting {name}. Did you mean {near[0]}?")
+        values[name] = line.value or ""
+    return values
