@@ -226,6 +226,7 @@ CASES = {
     "cards: two lease terms": (lines("<h3>Beech</h3>", "2 beds", "$2,500/mo", "Month-to-month: $2,900"), [(2, 2500)]),
     "cards: one in the middle has no price": (lines("Aspen", "1 bed, 1 bath", "$1,900", "Beech", "2 beds, 1 bath", "Contact us", "Cedar", "2 beds, 2 baths", "$2,500"), [*BOTH, (2, None)]),
     "prose: a guess": (lines("A two-bedroom here goes for around $2,500."), []),
+    "cards: a banner over cards priced alike": (lines("Rents from $1,400", "1 bed", "From $1,900", "2 beds", "From $2,500", "3 beds"), []),
     "prose: or": (lines("A two-bedroom is $2,500 a month, or $2,600 with a view."), [(2, 2500)]),
     "prose: one paragraph for all": (
         lines("Unit 4 is a one-bedroom of 700 square feet. Rent is $1,900 a month. Unit 9 has two bedrooms and a balcony. It costs $2,500 a month. Parking is $80."),

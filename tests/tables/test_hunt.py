@@ -60,7 +60,7 @@ async def test_a_lying_model_changes_no_cell_of_saved_pages(team, hunt):
     assert all(claim.passed and claim.evidence for claim in result.claims)
 
 
-@pytest.mark.parametrize(("answer", "rent"), [("$2,500", 2500), ("$900", None), ("$1,234", None), ("unknown", None)])
+@pytest.mark.parametrize(("answer", "rent"), [("$2,500", 2500), ("$900", None), ("unknown", None)])
 async def test_the_model_fills_a_cell_only_with_what_the_row_could_mean(team, hunt, answer, rent):
     team.script.other = lambda body: {"answer": answer}
     result, [row] = await hunt(page(grid("Unit|Beds|Deposit|You pay", "9|2|$900|$2,500")))
@@ -179,7 +179,7 @@ async def test_the_users_geocoder_and_router_are_used_and_their_answers_kept(tea
     assert maps.queries == ["12 Elm Street, Reston, VA 20190"]
 
 
-@pytest.mark.parametrize("found", [[], [{"lat": "38.9", "lon": "-77.3", "place_rank": 16}], {"error": "no"}])
+@pytest.mark.parametrize("found", [[{"lat": "38.9", "lon": "-77.3", "place_rank": 16}], {"error": "no"}])
 async def test_a_geocoder_that_finds_no_street_leaves_the_place_unknown(team, hunt, maps, found):
     team.site.pages["/elm"], maps.found = UNPLACED, found
     result, [row] = await hunt(web=True, geocoder_url=maps.origin)

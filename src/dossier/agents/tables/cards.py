@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from dossier.agents.tables.finder import Finder
 from dossier.agents.tables.items import Item, Reading, Span, distinct
-from dossier.agents.tables.outline import Line, Section
+from dossier.agents.tables.outline import Line, Section, is_banner
 from dossier.agents.tables.sentences import Pair, between, has_new_subject, pairs_within, surest, undisputed
 
 _FARTHEST = 12  # lines between the two halves of a card
@@ -106,7 +106,8 @@ def _across(finder: Finder, section: Section, lines: Sequence[Line]) -> list[Pai
     in_heading = all(line is heading for line, _ in anchors)
     likeliest = surest([found for _, found in measures])
     if len(kinds) == 1 and len(distinct(likeliest)) == 1:
-        broad = (in_heading and section.level == 1) or (in_prose and not in_heading)
+        banner = section.level < 2 and measures[0][0].end < kinds[0].start
+        broad = banner or (in_heading and section.level == 1) or (in_prose and not in_heading)
         if likeliest[0].is_open and broad and kinds[0].high is None:
             return []
         told = next(line for line, found in measures if found == likeliest[0])
@@ -120,7 +121,7 @@ def _across(finder: Finder, section: Section, lines: Sequence[Line]) -> list[Pai
         return []
     if len(likeliest) >= len(anchors):
         measures = [(line, found) for line, found in measures if found in likeliest]
-    return _in_turn(short, anchors, measures)
+    return _in_turn(finder, short, anchors, measures)
 
 
 def _under_heading(
@@ -134,16 +135,19 @@ def _under_heading(
         for line, found in measures
         if name in line.found and len(line.found[finder.table.measure]) == 1
     ]
-    return own or [Pair(anchor, pair.measure, pair.span) for pair in _in_turn(lines, names, measures)]
+    return own or [Pair(anchor, pair.measure, pair.span) for pair in _in_turn(finder, lines, names, measures)]
 
 
 def _in_turn(
-    lines: Sequence[Line], anchors: Sequence[tuple[Line, Reading]], measures: Sequence[tuple[Line, Reading]]
+    finder: Finder,
+    lines: Sequence[Line],
+    anchors: Sequence[tuple[Line, Reading]],
+    measures: Sequence[tuple[Line, Reading]],
 ) -> list[Pair]:
     """Cards repeat one order, which the first and last of them give away."""
     number = {line.start: at for at, line in enumerate(lines)}
     order = sorted([*((*a, True) for a in anchors), *((*m, False) for m in measures)], key=lambda entry: entry[1].start)
-    if order and not order[0][2] and order[0][1].is_open and not all(found.is_open for _, found in measures[1:]):
+    if order and not order[0][2] and order[0][1].is_open and is_banner(finder, [line for line, _ in measures]):
         if order[-1][2]:  # a banner, or a first card that is priced unlike the rest
             return []
         del order[0]

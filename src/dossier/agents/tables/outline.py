@@ -1,7 +1,7 @@
 """A page as sections and lines, each line with the values that it mentions."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
@@ -86,7 +86,7 @@ def outline(finder: Finder, document: Document, taken: Collection[int]) -> Secti
         section.lines.append(Line(start, end, finder.mentions(start, end) | found, prose))
     for section in page.walk():
         for key, other in permutations(filter(None, (finder.table.measure, finder.table.anchor)), 2):
-            _hand_on(section, key, other)
+            _hand_on(finder, section, key, other)
     return page
 
 
@@ -96,7 +96,13 @@ def _is_only_a_value(finder: Finder, start: int, end: int) -> bool:
     return finder.table.measure in found and finder.table.anchor not in found and not finder.name_in(start, end)
 
 
-def _hand_on(parent: Section, key: str, other: str) -> None:
+def is_banner(finder: Finder, lines: Sequence[Line]) -> bool:
+    """The first of these lines is not worded like any of the others, as that of a card would be."""
+    first, *others = (re.sub(r"[\d,.]+", "", finder.text[line.start : line.end]) for line in lines)
+    return first not in others
+
+
+def _hand_on(finder: Finder, parent: Section, key: str, other: str) -> None:
     """Where cards give a value over their heading, each seems to hold the next card's, and the last to have none."""
     cards = [child for child in parent.children if child.readings(other)]
     if len(cards) < 2 or cards[-1].readings(key):
@@ -109,8 +115,8 @@ def _hand_on(parent: Section, key: str, other: str) -> None:
         return
     if any(line is holder.lines[0] and holder.level for line, holder in zip(lines, holders, strict=True)):
         return
-    first, *rest = (line.found[key][0] for line in lines)
-    if first.is_open and not any(reading.is_open for reading in rest):
+    first = lines[0].found[key][0]
+    if first.is_open and is_banner(finder, lines):
         return  # a banner over cards whose last has no value
     for line, holder, card in zip(lines, holders, cards, strict=True):
         holder.lines.remove(line)

@@ -30,7 +30,7 @@ class Sheet:
     def complete(self, item: Item) -> None:
         """Gives an item its group, and the shared values of the sections around it."""
         table = self.finder.table
-        lineage = self.page.at(item.span[0]).lineage() if item.part.startswith(("text", "table")) else [self.page]
+        lineage = self._lineage(item)
         if len(self.groups) == 1 and self._agree([item, self.groups[0]]) and self._agree(self.items):
             item.fill(self.groups[0].found)
         if table.group and (group := self._group(item, lineage)):
@@ -44,7 +44,10 @@ class Sheet:
                     item.fill({column.key: self._stated(section, column, item)})
 
     def _lineage(self, item: Item) -> list[Section]:
-        return self.page.at(item.span[0]).lineage() if item.part.startswith(("text", "table")) else [self.page]
+        """Page data is in no section, so it is taken to be under the title."""
+        if item.part.startswith(("text", "table")):
+            return self.page.at(item.span[0]).lineage()
+        return [*self._titles(), self.page] if len(self._titles()) == 1 else [self.page]
 
     def _agree(self, items: Sequence[Item]) -> bool:
         """Nothing says that they belong to different groups."""
@@ -88,8 +91,6 @@ class Sheet:
     def _group(self, item: Item, lineage: Sequence[Section]) -> Reading | None:
         """The outermost name over an item that does not also stand over another address."""
         table = self.finder.table
-        if lineage == [self.page]:
-            lineage = self._titles()[: 1 if len(self._titles()) == 1 else 0]
         own = [reading for other in self.items if (reading := other.first(table.address))]
         for section in reversed(lineage):
             within = [reading for inner in section.walk() for reading in inner.readings(table.address)]

@@ -7,6 +7,7 @@ from dossier.agents.tables.body import Body
 from dossier.agents.tables.derive import derive
 from dossier.agents.tables.facts import entries_of
 from dossier.agents.tables.fill import fill
+from dossier.agents.tables.finder import Finder
 from dossier.agents.tables.gather import Gatherer
 from dossier.agents.tables.goal import read_goal
 from dossier.agents.tables.page import Sheet, rows_in
@@ -14,6 +15,7 @@ from dossier.agents.tables.places import survey
 from dossier.agents.tables.ranking import rank
 from dossier.core.events import Checked
 from dossier.core.recipe import Recipe
+from dossier.core.records import Document
 from dossier.core.results import Claim, Outcome
 from dossier.runtime.run import Run
 from dossier.runtime.salvage import no_evidence
@@ -52,7 +54,12 @@ async def run_table(run: Run, recipe: Recipe) -> Outcome:
 
 
 def _beside_the_table(findings: Sequence[Claim], sheets: Sequence[Sheet]) -> list[Claim]:
-    """What a page says of its own rows is in the table, where no model has chosen the words."""
-    listings = {sheet.finder.source.source for sheet in sheets if sheet.items}
-    apart = {c.text: c for c in findings if c.evidence and not any(found.source in listings for found in c.evidence)}
-    return list(apart.values())[:_MOST_FINDINGS]
+    """Rows and their measures are for the table alone, where no model has chosen the words."""
+    table, source = sheets[0].finder.table, sheets[0].finder.source
+    listings = {sheet.finder.source.source for sheet in sheets if any(not item.weak for item in sheet.items)}
+
+    def is_apart(claim: Claim) -> bool:
+        said = Finder(table, source, Document(text=claim.text, main="")).mentions(0, len(claim.text))
+        return table.measure not in said and not any(found.source in listings for found in claim.evidence)
+
+    return list({claim.text: claim for claim in findings if is_apart(claim)}.values())[:_MOST_FINDINGS]
