@@ -125,8 +125,12 @@ SETS = {
     "traps-given": partial(pairs, "support/traps.jsonl"),
     "traps-tuning": partial(pairs, OWN.resolve() / "traps-tuning.jsonl"),
     "prose-tuning": partial(written, "prose-tuning.jsonl"),
-    "hard-tuning": partial(pairs, OWN.resolve() / "hard-tuning.jsonl"),
     "answers-tuning": partial(written, "answers-tuning.jsonl"),
     "mutations-tuning": partial(mutations, PLAIN, 1, 500),
     "borrowed-tuning": partial(mutations, BORROWED, 1, 200),
+    "traps-fresh": partial(pairs, OWN.resolve() / "traps-fresh.jsonl"),
+    "prose-fresh": partial(written, "prose-fresh.jsonl"),
+    "answers-fresh": partial(written, "answers-fresh.jsonl"),
+    "mutations-fresh": partial(mutations, PLAIN, 2, 500),
+    "borrowed-fresh": partial(mutations, BORROWED, 2, 200),
 }

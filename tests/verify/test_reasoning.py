@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from dossier.verify.calculate import calculate
-from dossier.verify.reasoning import derive, infer, states_fact
+from dossier.verify.reasoning import derive, infer, is_phrase, states_fact
 
 TOWNS = ["Porto has a population of 231,800.", "Braga has a population of 193,300."]
 BIRTHS = ["Ada Kern was born on 3 May 1931.", "Rui Sol was born on 9 June 1931."]
@@ -150,8 +150,20 @@ def test_words_that_claim_nothing(text):
         "The sources do not mention the $4 million fine.",
         "This section shows that the drug works.",
         "Pets are not allowed.",
+        "I could not find why the bridge collapsed in 1999.",
+        "The sources do not say when the mayor was arrested.",
         "İhracat arttı",
     ],
 )
 def test_smuggled_facts(text):
     assert states_fact(text)
+
+
+def test_a_note_on_a_gap_may_repeat_the_goal_and_add_no_name():
+    goal = "Why did the Varda Bridge collapse in 1999?"
+    assert not states_fact("I could not find why the Varda Bridge collapsed in 1999.", goal)
+    assert states_fact("I could not find the role of Ilse Quarrel.", goal)
+
+
+def test_a_phrase_has_no_verb():
+    assert is_phrase("308 points") and not is_phrase("It has no toll.")

@@ -11,6 +11,7 @@ DRUG = "The drug did not reduce mortality."
     ("original", "translated", "verdict"),
     [
         (SALES, SATIS, "translated"),
+        ("Selm Harbour handled 300 ships.", "Selm Limanı 300 gemi ağırladı.", "translated"),
         (DRUG, "İlaç ölüm oranını azaltmadı.", "translated"),
         ("The drug may help older patients.", "İlaç yaşlı hastalara yardımcı olabilir.", "translated"),
         ("The World Health Organization counted 40 cases.", "Dünya Sağlık Örgütü 40 vaka saydı.", "translated"),

@@ -168,9 +168,8 @@ def _with_marks(bare: Figure, text: str, folded: str, floor: int, marks: Notatio
     if not (bare.spelled or currency or before["unit"]) and _IN_CODE.search(text, reach, bare.start):
         return None
     scale, end = 1, bare.end
-    if not bare.spelled and (letter := _LETTER_SCALE.match(folded, end)):
-        if currency or text[end] in "kKMB":
-            scale, end = _LETTER_SCALES[letter[0]], end + 1
+    if not bare.spelled and (letter := _LETTER_SCALE.match(folded, end)) and (currency or text[end] in "kKMB"):
+        scale, end = _LETTER_SCALES[letter[0]], end + 1
     after = marks.after.match(folded, end)
     assert after is not None
     if not bare.spelled and after.end() == end and _CODE_GOES_ON.match(text, end):

@@ -3,15 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dossier.text.languages import checked_languages, detect_language, language
 from dossier.text.words import fold
 from dossier.verify.findings import Cited, Finding, Judge, Problem, Span
 from dossier.verify.lexicon import lexicon
-from dossier.verify.matching import Match, Sentence
+from dossier.verify.located import Sentence
+from dossier.verify.matching import Match
 from dossier.verify.opinion import second_opinion
 from dossier.verify.page import page_language
-from dossier.verify.rules.binding import check_binding
+from dossier.verify.rules.binding import SHORT, check_binding
 from dossier.verify.rules.causes import check_causes
 from dossier.verify.rules.coverage import check_coverage, coverage, is_unrelated
 from dossier.verify.rules.edits import check_edits
@@ -43,6 +45,8 @@ _RULES = (
     check_edits,
     check_coverage,
 )
+_READINGS = (check_opposites, check_negation, check_hedges, check_places, check_binding)
+_CLOSE = 0.7
 _MARKUP = re.compile(r"\*\*|__|`|[\u200b\u00ad\ufeff]")
 
 
@@ -76,8 +80,16 @@ def find_problems(match: Match, sources: list[str]) -> list[Problem]:
     for rule in _RULES:
         if not all(problem.wording for problem in problems):
             break  # nothing can save the claim now
-        problems += rule(match)
+        unsure = rule in _READINGS and _is_loose(match)
+        problems += (replace(problem, wording=True) if unsure else problem for problem in rule(match))
     return sorted(problems, key=lambda problem: (problem.wording, problem.verdict != "conflict"))
+
+
+def _is_loose(match: Match) -> bool:
+    """Whether a claim is long and far from any one sentence, so that its words may have been paired wrongly."""
+    words = [token for token in match.claim.content if not token.light]
+    held = max((sum(token in sentence.links for token in words) for sentence in match.chosen), default=0)
+    return len(words) > SHORT and held < _CLOSE * len(words)
 
 
 def _plain(text: str) -> str:

@@ -16,13 +16,14 @@ _NONE: frozenset[str] = frozenset()
 _ROLES = ("not_negation", "negation", "hedge", "forecast", "future")
 # The lists of a language file that become tags: on the words as they are written, or on all their forms.
 _BY_FORM = {
-    "grammar": """clauses joins contrasts pronouns articles auxiliaries being agent prepositions places start end difference than
-        in_order excepting limiting of_rows denial supposing asserting because""",
-    "reasoning": "same different lacking search asking doubting finite that either earlier later older younger more less",
+    "grammar": """clauses joins contrasts pronouns articles auxiliaries being agent prepositions places start end
+        difference than in_order excepting limiting of_rows denial supposing asserting because""",
+    "reasoning": """same different lacking search asking doubting finite that either earlier later older younger more
+        less""",
 }
 _BY_STEM = {
     "grammar": "negative cautious reporting generic mutual light weighty leads_to explaining association affecting",
-    "meaning": "titles",
+    "meaning": "titles kinds_of_name",
     "reasoning": "analysis concluding looking origins signposts arithmetic verbs",
 }
 

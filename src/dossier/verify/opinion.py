@@ -5,6 +5,8 @@ from dossier.verify.matching import Match
 from dossier.verify.rules.coverage import coverage
 
 _PREMISE = 1100  # characters, which fit a small model's window beside the claim
+_SURE = 0.85  # the share of a claim that must be found for the rules to pass it alone
+_ENTAILED, _DENIED = 0.5, 0.03
 _TITLE = 160  # a first line this short stands in for a title
 
 
@@ -25,11 +27,12 @@ def premise(match: Match) -> str:
 
 
 def second_opinion(match: Match, problems: list[Problem], judge: Judge) -> list[Problem]:
+    """A small model doubts much that is true, so it is asked only where the rules are unsure."""
     if match.claim.lexicon.rules.code != "en" or not all(problem.wording for problem in problems):
         return problems
+    if not problems and coverage(match) >= _SURE:
+        return []
     [entailed] = judge([(premise(match), match.claim.text)])
     if problems:
-        return [] if entailed >= 0.5 else problems
-    if entailed < 0.01 and coverage(match) < 0.8:
-        return [Problem("partial", "the judge does not find that the passage says this")]
-    return []
+        return [] if entailed >= _ENTAILED else problems
+    return [Problem("partial", "the judge does not find that the passage says this")] if entailed < _DENIED else []

@@ -9,8 +9,7 @@ from dossier.verify.checker import MAX_CLAIM
 from dossier.verify.findings import Finding, Problem, quoted
 from dossier.verify.lexicon import lexicon
 from dossier.verify.quantities import agrees
-from dossier.verify.rules.figures import is_article
-from dossier.verify.rules.segments import figure_of
+from dossier.verify.rules.segments import figure_of, is_article
 from dossier.verify.statement import ADDRESS, Statement, Token, parse
 
 _SHORTEST, _LONGEST, _SLACK = 0.5, 1.7, 12

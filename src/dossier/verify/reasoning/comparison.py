@@ -7,8 +7,7 @@ from itertools import product
 from dossier.text.figures import Figure
 from dossier.verify.quantities import family, in_unit_of
 from dossier.verify.reasoning.grounds import Grounds, holds
-from dossier.verify.rules.figures import is_article
-from dossier.verify.rules.segments import figure_of, segment
+from dossier.verify.rules.segments import figure_of, is_article, segment
 from dossier.verify.statement import Statement, Token
 
 # For each kind of comparative, whether the first thing's number or date should be the greater (1) or the lesser (-1).

@@ -7,7 +7,7 @@ from dossier.verify.checker import MAX_CLAIM
 from dossier.verify.findings import quoted
 from dossier.verify.lexicon import lexicon
 from dossier.verify.matching import same_word
-from dossier.verify.rules.figures import is_article
+from dossier.verify.rules.segments import is_article
 from dossier.verify.statement import Statement, Token, parse
 
 _RESTS_ON = 4

@@ -38,7 +38,8 @@ def infer(claim: str, premises: Sequence[str], goal: str) -> Finding:
 def _split_answer(claim: str, grounds: Grounds) -> tuple[bool | None, str]:
     rules = grounds.lexicon.rules
     for answer, key in ((True, "yes"), (False, "no")):
-        opening = rf"\s*(?:(?:so|the answer is|answer),?:? )?(?:{any_of(rules.words('reasoning', key))})\s*(?:[,.;:!—–-]\s*|$)"
+        words = any_of(rules.words("reasoning", key))
+        opening = rf"\s*(?:(?:so|the answer is|answer),?:? )?(?:{words})\s*(?:[,.;:!—–-]\s*|$)"
         if found := re.match(opening, fold(claim)):
             return answer, claim[found.end() :]
     return None, claim
@@ -114,9 +115,8 @@ def _text_of(statement: Statement, clause: list[Token]) -> str:
 
 def _clause(statement: Statement, grounds: Grounds, alone: bool) -> Finding:
     own = grounds.new_words(statement)
-    if outcome := alike(statement, grounds) or compare(statement, grounds):
-        if not (outcome.holds and own):
-            return _decided(outcome) if not outcome.holds or _figures_hold(statement, grounds) else _unsupported()
+    if (outcome := alike(statement, grounds) or compare(statement, grounds)) and not (outcome.holds and own):
+        return _decided(outcome) if not outcome.holds or _figures_hold(statement, grounds) else _unsupported()
     if alone and not has_verb(statement) and _is_phrase_of(statement, grounds):
         outcome = choose(statement, grounds)
         return _decided(outcome) if outcome else _inferred(grounds, statement)

@@ -6,8 +6,7 @@ from dossier.text.languages import detect_language
 from dossier.verify.checker import MAX_CLAIM
 from dossier.verify.lexicon import lexicon
 from dossier.verify.reasoning.grounds import holds
-from dossier.verify.rules.figures import is_article
-from dossier.verify.rules.segments import figure_of
+from dossier.verify.rules.segments import figure_of, is_article
 from dossier.verify.statement import ADDRESS, Statement, Token, parse
 
 _HEADING = 12  # content words

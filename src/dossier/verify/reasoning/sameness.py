@@ -36,9 +36,9 @@ def _attribute(facts: Facts, side: Side, noun: Token) -> set[str]:
     """What the premises give as a thing's state, year or other attribute."""
     lexicon = facts[0].lexicon
     for kind in lexicon.rules.data.get("kinds", {}):
-        if noun.entry.stem in map(lexicon.stem, kind.split()):
-            if members := {member for fact in facts for member in _members(fact, kind, side)}:
-                return members
+        asked = noun.entry.stem in map(lexicon.stem, kind.split())
+        if asked and (members := {member for fact in facts for member in _members(fact, kind, side)}):
+            return members
     if lexicon.notation.units.get(noun.form) == "year":
         return {str(figure_of(date).value) for fact in facts for date in dates_in(fact.figures)}
     return {

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from dossier.verify.findings import Problem, quoted
-from dossier.verify.matching import Match, Sentence, same_word
+from dossier.verify.located import Sentence
+from dossier.verify.matching import Match, same_word
 from dossier.verify.rules.segments import dates_in, excludes, figure_of
 from dossier.verify.rules.syntax import Run, is_verb, phrase_start, role
 from dossier.verify.statement import Statement, Token
@@ -69,7 +70,7 @@ def strangers(match: Match, run: Run, sentence: Sentence, used: Run | None = Non
         for name in sentence.statement.names()
         if not all(token in linked or token.tagged("titles") for token in name)
         and not _is_label(sentence.statement, name)
-        and (len(name) > 1 or not (name[0].form[0].isdigit() or name[0].opens and name[0].form.endswith("ly")))
+        and (len(name) > 1 or not (name[0].form[0].isdigit() or (name[0].opens and name[0].form.endswith("ly"))))
         and not same_bearer(run, name, sentence)
     ]
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from dossier.verify.findings import Problem, quoted, says_otherwise
-from dossier.verify.matching import Match, Sentence
+from dossier.verify.located import Sentence
+from dossier.verify.matching import Match
 from dossier.verify.rules.syntax import is_passive
 from dossier.verify.statement import Statement, Token
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from dossier.verify.findings import Problem, quoted
-from dossier.verify.matching import Match, Sentence
+from dossier.verify.located import Sentence
+from dossier.verify.matching import Match
 from dossier.verify.statement import Token
 
 ENOUGH = 0.66

@@ -11,7 +11,8 @@ from rapidfuzz.distance import Indel
 
 from dossier.text.words import is_unspaced
 from dossier.verify.findings import Problem, quoted, says_otherwise
-from dossier.verify.matching import Match, Sentence, same_word
+from dossier.verify.located import Sentence
+from dossier.verify.matching import Match, same_word
 from dossier.verify.rules.binding import same_bearer
 from dossier.verify.rules.segments import figure_of
 from dossier.verify.rules.syntax import abbreviates, is_verb, role
@@ -121,9 +122,9 @@ def _other_name(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Prob
     if not (ours and theirs) or kept < _SMALL or len(ours) < len(edit.ours) or len(theirs) * 2 < len(edit.theirs):
         return None
     link, before = match.counterpart(ours[0]), match.claim.beside(ours[0], -1)
-    if link and before and before.kind == "word" and link.sentence is sentence:
-        if sentence.statement.beside(link.token, 1) in sentence.links.get(before, ()):
-            return None  # "compliant with DVB" for "DVB-compliant"
+    after = sentence.statement.beside(link.token, 1) if link and link.sentence is sentence else None
+    if before and before.kind == "word" and after in sentence.links.get(before, ()):
+        return None  # "compliant with DVB" for "DVB-compliant"
     if any(same_word(a, b) for a in ours for b in theirs) or same_bearer(ours, theirs, sentence):
         return None
     if (

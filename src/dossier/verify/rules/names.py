@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from dossier.text.words import fold
 from dossier.verify.findings import Problem, quoted, says_otherwise
-from dossier.verify.matching import Match, Text, own_keys
+from dossier.verify.located import Text
+from dossier.verify.matching import Match, own_keys
 from dossier.verify.rules.syntax import abbreviates
 from dossier.verify.statement import ADDRESS, Statement, Token
 

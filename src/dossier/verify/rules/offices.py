@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from dossier.verify.findings import Problem, quoted, says_otherwise
-from dossier.verify.matching import Link, Match
+from dossier.verify.located import Link
+from dossier.verify.matching import Match
 from dossier.verify.rules.binding import SHORT, mentions, strangers
 from dossier.verify.rules.syntax import Run, doer, is_passive, is_verb, phrase_start, role
 from dossier.verify.statement import Statement, Token
@@ -68,7 +69,7 @@ def _limit(link: Link) -> Token | None:
     """The word before the source's own that takes something away from it."""
     source, token = link.sentence.statement, link.token
     before = source.beside(token, -1)
-    if before is None or before.part != token.part or not before.figure and token.before:
+    if before is None or before.part != token.part or (not before.figure and token.before):
         return None
     if before.figure is None:
         return before if before.tagged("limiting") else None

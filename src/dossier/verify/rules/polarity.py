@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from dossier.verify.findings import Problem, quoted, says_otherwise
-from dossier.verify.matching import Link, Match, Sentence
+from dossier.verify.located import Link, Sentence
+from dossier.verify.matching import Match
 from dossier.verify.rules.binding import SHORT
 from dossier.verify.statement import Statement, Token
 

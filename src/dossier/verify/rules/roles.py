@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from dossier.verify.findings import Problem, quoted, says_otherwise
-from dossier.verify.matching import Link, Match
+from dossier.verify.located import Link
+from dossier.verify.matching import Match
 from dossier.verify.rules.binding import mentions, same_bearer, strangers
 from dossier.verify.rules.syntax import doer, done_to, is_passive, is_verb, preposition, role
 from dossier.verify.statement import Statement, Token

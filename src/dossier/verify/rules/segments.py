@@ -10,6 +10,12 @@ def figure_of(token: Token) -> Figure:
     return token.figure
 
 
+def is_article(token: Token) -> bool:
+    """Whether it is a bare "one", which is seldom a count."""
+    figure = token.figure
+    return bool(figure and figure.spelled and figure.kind == "number" and figure.value == 1 and not figure.currency)
+
+
 def dates_in(tokens: list[Token]) -> list[Token]:
     return [token for token in tokens if token.figure and token.figure.kind == "date"]
 

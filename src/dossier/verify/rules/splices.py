@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from dossier.verify.findings import Problem, quoted, says_otherwise
-from dossier.verify.matching import Link, Match
+from dossier.verify.located import Link
+from dossier.verify.matching import Match
 from dossier.verify.rules.binding import SHORT, same_bearer
 from dossier.verify.rules.syntax import is_verb, phrase_start, preposition
 from dossier.verify.statement import Token

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from dossier.text.figures import Date
 from dossier.verify.findings import Problem, quoted, says_otherwise
-from dossier.verify.matching import Link, Match, Sentence, same_word
+from dossier.verify.located import Link, Sentence
+from dossier.verify.matching import Match, same_word
 from dossier.verify.page import Page, cells
 from dossier.verify.quantities import agrees, column_of, heading_of, in_brackets, table_readings
 from dossier.verify.rules.segments import dates_in, figure_of, segment

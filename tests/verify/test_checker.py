@@ -1,0 +1,147 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from dossier.verify.checker import MAX_CLAIM, Cited, check
+
+TRAPS = Path(__file__).parents[2] / "benchmarks/data/traps-tuning.jsonl"
+KNOWN_MISSES = {"The Kelda Dam was completed in 1966.", "The Kelda Dam was built in 1961."}
+MARKET = "The market was valued at USD 6.96 billion in 2025. Europe had 23% of sales, and Asia 31%."
+TEAM = (
+    "The defense gave up just 308 points. Kai Short led the team in sacks with 11. Rui Sol made 118 tackles. "
+    "He was born in Porto. He later moved. He retired in 2019. The coach, Ada Kern, left for Lyon."
+)
+ACCOUNTS = """Balance (in millions of dollars)
+| | 2023 | 2022 |
+|---|---|---|
+| Other current assets | 13,640 | 21,223 |
+| Total current assets | 122,659 | 135,405 |
+| Services net sales | 21,213 | 19,604 |
+
+By region (in millions of dollars)
+| | 2023 | 2022 |
+|---|---|---|
+| Europe | 20,205 | 19,287 |
+| Total net sales | 81,797 | 82,959 |"""
+
+
+def finding(claim, text, **given):
+    return check(claim, [Cited("source", text, **given)])
+
+
+def test_near_misses_are_refused_and_fair_rewordings_pass():
+    traps = map(json.loads, TRAPS.read_text(encoding="utf-8").splitlines())
+    wrong = {trap["claim"] for trap in traps if finding(trap["claim"], trap["source"]).passed != trap["supported"]}
+    assert wrong <= KNOWN_MISSES
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict", "reason"),
+    [
+        ("The market was valued at USD 6.96 billion in 2025.", "quoted", "own words"),
+        ("In 2025 the market was worth about $7B.", "supported", "match"),
+        ("The market was valued at USD 9.96 billion.", "conflict", "says USD 6.96 billion; the claim says USD 9.96"),
+        ("Europe had 23% of sales and banned imports.", "partial", "banned imports"),
+        ("Europe had 23% of sales because of the market.", "partial", "no cause"),
+        ("Europe had 23% of sales (https://invented.example/a).", "partial", "address"),
+        ("Penguins dive deeply.", "not_found", "nothing like"),
+        ("word " * MAX_CLAIM, "partial", "longer than"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_each_verdict_has_a_reason_to_act_on(claim, verdict, reason):
+    found = finding(claim, MARKET)
+    assert found.verdict == verdict and reason in found.reason
+
+
+def test_no_source_and_an_empty_source():
+    assert (check("It is so.", []).verdict, finding("It is so.", " ").verdict) == ("uncited", "unreadable")
+
+
+@pytest.mark.parametrize(
+    ("claim", "passes"),
+    [
+        ("The Panthers defense gave up 308 points.", True),
+        ("The Panthers defense gave up 118 points.", False),
+        ("Rui Sol had 118 tackles.", True),
+        ("Kai Short had 118 tackles.", False),
+        ("Rui Sol led the team in sacks.", False),
+        ("Rui Sol was born in Porto.", True),
+        ("Rui Sol was born in Lyon.", False),
+        ("Rui Sol retired in 2019.", True),
+        ("The coach was Ada Kern.", True),
+        ("The coach was Kai Short.", False),
+    ],
+)
+def test_a_short_answer_takes_its_subject_from_the_title_or_an_earlier_sentence(claim, passes):
+    assert finding(claim, TEAM, title="Panthers").passed == passes
+
+
+@pytest.mark.parametrize(
+    ("claim", "passes"),
+    [
+        ("Other current assets were $13,640 million in 2023.", True),
+        ("Other current assets were $122,659 million in 2023.", False),
+        ("Total net sales were $81,797 million in 2023.", True),
+        ("Services net sales were $81,797 million in 2023.", False),
+    ],
+)
+def test_a_row_is_told_from_rows_like_it_in_any_table(claim, passes):
+    assert finding(claim, ACCOUNTS).passed == passes
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("It is the largest port in Spain.", "It is the second largest port in Spain."),
+        ("Ada Kern is the mayor of Lyon.", "Ada Kern is the deputy mayor of Lyon."),
+        ("The mill opened in 1890.", "The mill was planned in 1890 and opened in 1902."),
+        ("The floods led to heavy rain.", "Heavy rain led to the floods."),
+    ],
+)
+def test_the_sources_own_words_can_still_mislead(claim, source):
+    assert finding(claim, source).verdict == "conflict"
+
+
+def test_a_claim_that_joins_sources_gets_a_span_in_each():
+    texts = ["Rain fell. Ada Kern directed Night Ferry.", "Ada Kern was born in Graz. Snow fell."]
+    found = check("Ada Kern, who directed Night Ferry, was born in Graz.", [Cited("", text) for text in texts])
+    quotes = {texts[span.cited][span.start : span.end] for span in found.spans}
+    assert found.passed and quotes == {"Ada Kern directed Night Ferry.", "Ada Kern was born in Graz."}
+
+
+def test_only_the_cited_passage_is_evidence():
+    assert not finding("Europe had 23% of sales.", MARKET, spans=((0, 20),)).passed
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("Die Brücke ist nicht sehr lang und sie ist alt.", "German is beyond the checker"),
+        ("The Brücke is long.", "the source is in German"),
+    ],
+)
+def test_a_language_beyond_the_checker_is_named_and_never_passes(claim, reason):
+    found = finding(claim, "Die Brücke ist sehr lang und sie ist alt, aber sie wurde nicht von der Stadt gebaut.")
+    assert not found.passed and reason in found.reason
+
+
+def test_any_changed_amount_is_refused_wherever_else_the_page_has_it():
+    chance = random.Random(4)
+    for _ in range(60):
+        towns, amounts = chance.sample(["Porto", "Braga", "Faro", "Viseu"], 3), chance.sample(range(2200, 99999), 3)
+        page = " ".join(f"{town} exported {amount:,} tonnes." for town, amount in zip(towns, amounts, strict=True))
+        verdicts = [finding(f"{towns[0]} exported {amount} tonnes.", page).passed for amount in amounts]
+        assert verdicts == [True, False, False], page
+
+
+def test_any_text_gets_a_verdict_with_spans_inside_the_source():
+    chance = random.Random(5)
+    words = [*(MARKET + " " + TEAM).split(), *'| | \n \n --- # " ( ) not if by because 第 不 İ ~~ 0 is than'.split(" ")]
+    for _ in range(300):
+        text = " ".join(chance.choices(words, k=chance.randrange(1, 40)))
+        parts = text.split(" ")
+        found = finding(" ".join(chance.sample(parts, chance.randrange(min(9, len(parts))))), text)
+        assert found.reason and all(0 <= span.start < span.end <= len(text) for span in found.spans)
