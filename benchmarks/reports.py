@@ -1,4 +1,4 @@
-"""How many of the addresses that other tools' reports cite are tied to a claim. Nothing is fetched.
+"""How many of the addresses that other tools' reports cite are tied to a claim by a whole audit with --no-web.
 
     python benchmarks/reports.py REPORTS.jsonl.gz [--misses]
 
@@ -7,14 +7,16 @@ parser: the address of each numbered entry whose number is cited in the text, an
 """
 
 import argparse
+import asyncio
 import gzip
 import json
 import re
+import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
-from dossier.verify.citations import parse_report
+from dossier import api
 
 URL = re.compile(r"https?://[^\s<>\"\]`，。；（）]+")
 ENTRY = re.compile(r"(?m)^[-* ]*(?:\[(\d+)\](?!\()|(\d+)\.) ?(.*(?:\n\W*http.*)?)")
@@ -44,23 +46,22 @@ def main():
     parser.add_argument("--misses", action="store_true", help="print each address that was not tied")
     arguments = parser.parse_args()
     totals = {"English": Counter(), "Chinese": Counter()}
-    with gzip.open(arguments.reports, "rt", encoding="utf-8") as lines:
+    with gzip.open(arguments.reports, "rt", encoding="utf-8") as lines, tempfile.TemporaryDirectory() as runs:
+        settings = api.Settings(report_dir=Path(runs))
         for number, line in enumerate(lines):
             text = json.loads(line)["report"]
             started = time.process_time()
-            report = parse_report(text)
+            claims = asyncio.run(api.audit_text(text, web=False, settings=settings)).claims
             seconds = time.process_time() - started
-            cited, tied = cited_addresses(text), {key(address) for address in report.addresses()}
-            statements = report.statements()
+            cited, tied = cited_addresses(text), {key(found.source) for claim in claims for found in claim.evidence}
             totals["Chinese" if len(re.findall("[一-鿿]", text)) > len(text) / 10 else "English"].update(
                 reports=1,
                 cited=len(cited),
                 tied=len(cited & tied),
                 extra=len(tied - cited),
-                listed=len(report.listed),
-                statements=len(statements),
-                with_citation=sum(bool(statement.citations) for statement in statements),
-                unresolved=sum(any(not c.address for c in statement.citations) for statement in statements),
+                claims=len(claims),
+                with_citation=sum(bool(claim.evidence) for claim in claims),
+                unresolved=sum(claim.verdict == "unresolved" for claim in claims),
                 milliseconds=round(seconds * 1000),
             )
             if arguments.misses:

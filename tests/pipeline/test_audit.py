@@ -16,7 +16,10 @@ from dossier.core.results import Outcome
 from dossier.core.settings import Settings
 from dossier.render.export import export
 from tests.support import results
+from tests.support.runs import quick_reader  # noqa: F401
 from tests.support.site import Site, article
+
+pytestmark = pytest.mark.usefixtures("quick_reader")
 
 FERRY = "The electric ferry entered service in March 2024. It carried 1.2 million passengers in its first year."
 PIER = "The charging pier cost €6.96 million and was paid for by a regional grant."

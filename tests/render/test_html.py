@@ -4,6 +4,7 @@ from pathlib import Path
 import lxml.html
 import pytest
 
+from dossier.core import events as ev
 from dossier.core.results import Claim, Evidence, Paragraph
 from dossier.render.html import report_html
 from tests.support.results import ACCOUNTS, HOSTILE, NEWS, ferry, hostile, journal, refreshed, texts
@@ -61,6 +62,20 @@ def test_a_missing_or_altered_source_gives_no_context(saved):
     page = parsed(ferry(), lambda sha256: saved)
     assert page.xpath("//mark")
     assert not page.xpath("//*[@class='context']/text()")
+
+
+def test_neighbouring_passages_are_not_shown_twice():
+    both = ferry().claims[3].evidence + ferry().claims[4].evidence
+    page = parsed(ferry(claims=(Claim(text="Both.", verdict="supported", evidence=both),), body=()))
+    shown = page.get_element_by_id("c0").text_content()
+    assert [shown.count(words) for words in ("diesel engine", "18 minutes", "1.2 million", "north quay")] == [1] * 4
+
+
+def test_the_timeline_has_a_row_for_each_agent_with_a_task():
+    step = ev.Searched(at=74.5, agent="planner/researcher-1/3", query="fares")
+    page = lxml.html.fromstring(report_html(ferry(), [*journal(), step], texts))
+    assert page.xpath("//figure[@class='timeline']//b/text()") == ["planner", "researcher-1"]
+    assert len(page.xpath("//rect[@class='moment']")) == 4
 
 
 def test_hostile_text_adds_no_element_or_link():

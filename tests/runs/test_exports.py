@@ -65,6 +65,20 @@ def test_an_export_passes_an_audit_against_its_run(world, run, capsys, to):
     assert ([claim["verdict"] for claim in found["claims"]], world.site.requests) == (["quoted"] * 3, [])
 
 
+def test_a_table_passes_against_its_run_until_a_cell_is_edited(world, capsys, tmp_path):
+    rows = "".join(f"<tr><td>{n}<td>{beds}<td>${rent}" for n, beds, rent in ((4, 1, "1,900"), (9, 2, "2,500")))
+    listing = article("Elm Court", "Flats to let.").replace("</article>", f"<table><tr><th>Unit<th>Beds<th>Rent{rows}")
+    world.site.pages["/elm"] = listing
+    arguments = ["2 bed under $2800", "--workflow", "apartments", "--from", world.site.url("elm"), "--no-web"]
+    report = Path(document(capsys, *arguments)["report"])
+    verdicts = {claim["verdict"] for claim in document(capsys, "audit", report, "--from", report)["claims"]}
+    assert verdicts == {"supported", "derived"}
+    edited = tmp_path / "edited.md"
+    edited.write_text(report.read_text(encoding="utf-8").replace("| $2,500 [", "| $2,300 [", 1), encoding="utf-8")
+    claims = document(capsys, "audit", edited, "--from", report, status=3)["claims"]
+    assert [claim for claim in claims if "2,300" in claim["text"] and claim["verdict"] in ("conflict", "partial")]
+
+
 @pytest.mark.parametrize("to", ["md", "docx"])
 def test_edits_by_hand_are_caught(world, run, capsys, to, tmp_path):
     path, edited = exported(capsys, run, to), tmp_path / f"edited.{to}"

@@ -37,6 +37,15 @@ def test_what_changed_and_what_is_gone(world, run, capsys):
     assert changes(document(capsys, "refresh", found["report"], status=3)) == changes(found)
 
 
+def test_a_conclusion_changes_with_what_it_rests_on(world, capsys):
+    world.script.answer = f"{BRIDGE} {TOWER} So the Varda Bridge is a long one."
+    report = document(capsys, f"{ASK_BRIDGE} {ASK_TOWER}")["report"]
+    world.site.pages["/bridge"] = article("Varda Bridge", LONGER)
+    claim = document(capsys, "refresh", report, status=3)["claims"][2]
+    assert claim["change"] == "changed" and BRIDGE in claim["rests_on"] and BRIDGE in claim["reason"]
+    assert claim["evidence"][0]["quote"] == LONGER
+
+
 def test_a_sentence_that_left_its_page_is_gone(world, run, capsys):
     world.site.pages["/harbour"] = article("Opening hours", "The ticket office opens at eight and closes at six.")
     assert changes(document(capsys, "refresh", run, status=3)) == ["holds", "holds", "gone"]

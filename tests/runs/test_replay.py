@@ -3,6 +3,7 @@
 import json
 import shutil
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +35,16 @@ def test_replay_and_reaudit_call_nothing_and_write_nothing(world, run, offline, 
     saved, again = document(capsys, "--replay", run), document(capsys, "--replay", run, "--reaudit")
     assert again["claims"] == saved["claims"] and "3 of 3" in again["figures"].values()
     assert contents(world.runs) == before
+
+
+def test_a_run_of_format_1_is_still_read(capsys, tmp_path):
+    runs = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "runs")
+    [listed] = document(capsys, "runs", "--report-dir", runs)
+    for more in ([], ["--reaudit"]):
+        found = document(capsys, "--replay", listed["report"], *more)
+        assert (found["answer"], found["notices"]) == (f"{BRIDGE} [1] {TOWER} [2]", [])
+        assert [claim["verdict"] == "quoted" for claim in found["claims"]] == [True, True, False]
+    assert "Resumed" in command(capsys, "export", listed["report"], "--to", "html", "-o", "-")[1]
 
 
 def test_a_changed_byte_is_reported(world, run, offline, capsys):

@@ -19,6 +19,12 @@ def tied(data, name):
     return [(s.text, [c.address for c in s.citations]) for s in report.statements()]
 
 
+def test_a_report_saved_from_a_terminal_loses_its_colours():
+    assert tied(f"\x1b[1;32mSales rose\x1b[0m \x1b[36m[1]\x1b[0m.\n\nSources\n[1] {A}", "out.txt") == [
+        ("Sales rose.", [A])
+    ]
+
+
 def test_html_links_footnotes_lists_and_tables():
     page = f"""<!doctype html><title>T</title><nav><a href="https://menu.example/">Home</a></nav><h1>Report</h1>
     <p>Sales <b>rose</b> by 10<sup>3</sup> (<a href="{A}">Acme</a>). Costs fell.<sup><a href="#fn" id="r">7</a></sup>

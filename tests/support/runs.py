@@ -11,8 +11,6 @@ from dossier.sources.read import Reader
 from dossier.sources.read.formats import parse
 from tests.support.world import command
 
-FIXTURE = Path(__file__).parents[1] / "runs" / "format-1"
-
 
 @pytest.fixture
 def quick_reader(monkeypatch):

@@ -124,7 +124,10 @@ class Citations:
         before = [(say(lang, "Before"), evidence) for evidence in claim.previous if moved]
         label = say(lang, "Now") if moved else say(lang, "Source")
         now = [(f"{label} {citation.reference.number}", citation.evidence) for citation in self.of(index)]
-        return [(label, self.quoted(evidence, limit)) for label, evidence in before + now if evidence.quote]
+        quoted = [(label, evidence) for label, evidence in before + now if evidence.quote]
+        same = {evidence.quote for _, evidence in before} & {evidence.quote for _, evidence in now}
+        differing = [(label, evidence) for label, evidence in quoted if evidence.quote not in same]
+        return [(label, self.quoted(evidence, limit)) for label, evidence in differing or quoted]
 
     def provenance(self, reference: Reference) -> str:
         """When a source was published and read, or why it was not read."""

@@ -5,7 +5,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from itertools import groupby
 from urllib.parse import urlsplit
@@ -43,7 +43,7 @@ def report_html(result: Result, events: Sequence[Event], texts: Texts) -> str:
         cites=Citations(result),
         groups=[(key, list(run)) for key, run in groupby(result.body, lambda block: getattr(block, "bullet", False))],
         tally=_tally(result),
-        context=lambda evidence: _in_context(evidence, saved),
+        context=partial(_in_context, saved),
         stretches=stretches,
         total=max([stretch.end for stretch in stretches] + [0.001]),
         rejected=rejected_text(result),
@@ -127,16 +127,19 @@ def _tally(result: Result) -> list[tuple[str, str, int]]:
     return [(name, mood, counts[name, mood]) for name, mood in order]
 
 
-def _in_context(evidence: Evidence, texts: Texts) -> tuple[str, str]:
-    """The words before and after a passage, provided that the saved text really has it there."""
+def _in_context(texts: Texts, evidence: Evidence, others: Sequence[Evidence]) -> tuple[str, str]:
+    """The words before and after a passage, if the saved text really has it there, short of the claim's others."""
     text = texts(evidence.sha256) if evidence.sha256 else None
     start, end = evidence.start, evidence.end
     if text is None or start is None or end is None or text[start:end] != evidence.quote:
         return "", ""
-    before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
-    if start > _CONTEXT:
+    near = [(other.start or 0, other.end) for other in others if other.sha256 == evidence.sha256 and other.end]
+    first = max([0, *(min(stop + _CONTEXT, start) for _, stop in near if stop <= start)])
+    last = min([len(text), *(begin for begin, _ in near if begin >= end)])
+    before, after = text[max(start - _CONTEXT, first) : start], text[end : min(end + _CONTEXT, last)]
+    if before and max(start - _CONTEXT, first) > 0:
         before = "…" + before[before.find(" ", 0, 30) + 1 :]
-    if end + _CONTEXT < len(text):
+    if end + _CONTEXT < last:
         after = after[: max(after.rfind(" "), _CONTEXT - 30)] + "…"
     return _tidy(before).lstrip(), _tidy(after).rstrip()
 

@@ -1,6 +1,6 @@
 """The journal as a readable trace, and as a timeline of the agents."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from dossier.core import events as ev
@@ -63,22 +63,29 @@ def rejected_text(result: Result) -> str:
     return "\n".join(map(one_line, lines))
 
 
+def owner(path: str, started: Container[str]) -> str:
+    """A scope with no task of its own counts as part of the nearest agent above it, or else of the run."""
+    while path and path not in started:
+        path = path.rpartition("/")[0]
+    return path
+
+
 def timeline(events: Sequence[ev.Event]) -> list[Stretch]:
     """The agents in the order in which they began."""
+    started = {event.agent for event in events if isinstance(event, ev.AgentStarted)}
     by_agent: dict[str, list[tuple[ev.Event, float]]] = {}
     for event, seconds in zip(events, elapsed(events), strict=True):
-        if event.agent:
-            by_agent.setdefault(event.agent, []).append((event, seconds))
+        if agent := owner(event.agent, started):
+            by_agent.setdefault(agent, []).append((event, seconds))
     return [_stretch(agent, own) for agent, own in by_agent.items()]
 
 
 def _stretch(agent: str, own: list[tuple[ev.Event, float]]) -> Stretch:
-    ended = next((event for event, _ in reversed(own) if isinstance(event, ev.AgentEnded)), None)
-    first, began = own[0]
+    ended = next((e for e, _ in reversed(own) if isinstance(e, ev.AgentEnded) and e.agent == agent), None)
     return Stretch(
         agent=agent,
         task=next((event.task for event, _ in own if isinstance(event, ev.AgentStarted)), ""),
-        start=max(began - first.seconds, 0) if isinstance(first, ev.ModelCalled) else began,
+        start=own[0][1],
         end=max(seconds for _, seconds in own),
         outcome=ended.outcome if ended else "",
         tone=tone(ended) if ended else "neutral",

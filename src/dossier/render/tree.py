@@ -13,7 +13,7 @@ from rich.text import Text
 from dossier.core import events as ev
 from dossier.render.describe import describe, tone, transcript
 from dossier.render.safe import one_line
-from dossier.render.trace import clock
+from dossier.render.trace import clock, owner
 
 _STYLES = {"good": "green", "bad": "red", "doubt": "yellow", "neutral": "dim"}
 _MARKS = {"good": "✓", "bad": "✗", "doubt": "!", "neutral": "·"}
@@ -67,7 +67,8 @@ class AgentTree:
             self._console.print(self._draw(final=True))
 
     def _record(self, event: ev.Event, line: str) -> None:
-        agent = self._agents.setdefault(event.agent, _Agent())
+        own = isinstance(event, ev.AgentStarted | ev.AgentEnded)
+        agent = self._agents.setdefault(event.agent if own else owner(event.agent, self._agents), _Agent())
         match event:
             case ev.AgentStarted():
                 agent.task, agent.running, agent.ended = one_line(event.task), True, None

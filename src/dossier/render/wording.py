@@ -22,7 +22,7 @@ def labels(lang: str) -> dict[str, str]:
         "unresolved": say(lang, "unresolved"),
         "uncited": say(lang, "uncited"),
         "unchecked": say(lang, "unchecked"),
-        "holds": say(lang, "still holds"),
+        "holds": say(lang, "unchanged"),
         "changed": say(lang, "changed"),
         "gone": say(lang, "gone"),
         "unreached": say(lang, "not reached"),

@@ -145,17 +145,15 @@ class _Rechecker:
         return claim
 
     def _reasoned(self, claim: Claim, text: str) -> Claim:
-        evidence: list[Evidence] = []
+        premises = []
         for words in claim.rests_on:
             known = self._by_text.get(words)
             premise = self.again(known) if known and known != claim else self._stated(words, claim.evidence)
-            premise = premise or Claim(text=words, verdict="uncited", reason="it cites no source")
-            if premise.failed or premise.verdict == "unchecked":
-                reason = f"it rests on a sentence that is now {premise.verdict}: {premise.reason}"
-                return claim.model_copy(update={"verdict": premise.verdict, "reason": reason})
-            evidence += premise.evidence
-        update: dict[str, object] = {"evidence": tuple(dict.fromkeys(evidence))}
-        if not (self._computed and claim.verdict == "derived"):
+            premises.append(premise or Claim(text=words, verdict="uncited", reason="it cites no source"))
+        update: dict[str, object] = {"evidence": tuple(dict.fromkeys(e for p in premises for e in p.evidence))}
+        if weak := [p for p in premises if p.failed] or [p for p in premises if p.verdict == "unchecked"]:
+            update |= {"verdict": weak[0].verdict, "reason": f"it rests on “{weak[0].text}”, and {weak[0].reason}"}
+        elif not (self._computed and claim.verdict == "derived"):
             goal = self._job.goal
             finding = derive(text, _calculations(claim), claim.rests_on, goal) or infer(text, claim.rests_on, goal)
             update |= {"verdict": finding.verdict, "reason": finding.reason, "formula": finding.formula}

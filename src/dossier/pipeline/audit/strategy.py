@@ -66,16 +66,19 @@ async def _verdicts(assessor: Assessor, statements: Sequence[Statement]) -> list
         await asyncio.to_thread(assessor.against_sources, s) if assessor.is_claim(s) else None for s in statements
     ]
     places = [index for index, claim in enumerate(claims) if claim and claim.passed]
-    passed = {wording(statements[index].text): statements[index].text for index in places}
+    passed = {wording(statements[index].text) for index in places}
+    known = None
+    while known != len(passed):  # a conclusion may rest on one that comes after it
+        known = len(passed)
+        for index, claim in enumerate(claims):
+            if claim and claim.failed and (kept := assessor.as_before(statements[index], passed)):
+                claims[index] = kept
+                passed |= {wording(kept.text)} if kept.passed else set()
     for index, claim in enumerate(claims):
         if claim and claim.failed:
             middle = bisect_left(places, index)
             near = [statements[place].text for place in places[max(0, middle - _PREMISES) : middle + _PREMISES]]
-            claims[index] = claim = await asyncio.to_thread(
-                assessor.from_premises, statements[index], claim, passed, near
-            )
-            if claim.passed:
-                passed[wording(claim.text)] = claim.text
+            claims[index] = await asyncio.to_thread(assessor.from_premises, statements[index], claim, near)
     return claims
 
 

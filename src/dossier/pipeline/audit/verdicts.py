@@ -1,6 +1,6 @@
 """One statement's verdict, from the checker's finding and from what became of each of its citations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from dossier.core.results import Claim, Evidence, Verdict
@@ -26,10 +26,10 @@ class Assessor:
 
     def is_claim(self, statement: Statement) -> bool:
         """A sentence that carries a citation always is. Lead-ins and notes on gaps are not."""
+        if self.earlier and self.earlier.is_note(statement.text) and not self.earlier.claim(statement.text):
+            return False
         if statement.citations and statement.cover == "own":
             return True
-        if self.earlier and self.earlier.is_note(statement.text):
-            return False
         return bool(self.earlier and self.earlier.claim(statement.text)) or states_fact(statement.text)
 
     def against_sources(self, statement: Statement) -> Claim:
@@ -57,16 +57,18 @@ class Assessor:
         reason = "; ".join(dict.fromkeys(filter(None, reasons)))
         return claim.model_copy(update={"verdict": verdict, "reason": reason, "evidence": evidence})
 
-    def from_premises(
-        self, statement: Statement, claim: Claim, passed: Mapping[str, str], near: Sequence[str]
-    ) -> Claim:
-        """A second look at a failed sentence that may be a conclusion. `passed` holds the passing ones by wording."""
+    def as_before(self, statement: Statement, passed: Container[str]) -> Claim | None:
+        """The earlier run's conclusion, if all that it rests on is among the `passed` wordings."""
         before = self.earlier.claim(statement.text) if self.earlier else None
         if before and before.verdict in ("derived", "inferred") and all(wording(p) in passed for p in before.rests_on):
             # Its inputs hold as they did, so the run's own arithmetic does too.
             saved = {reading.source.sha256 for reading in self.readings.values() if reading.source}
             if all(evidence.sha256 in saved for evidence in before.evidence):
                 return before.model_copy(update={"text": statement.text, "repair": None, "draft": None})
+        return None
+
+    def from_premises(self, statement: Statement, claim: Claim, near: Sequence[str]) -> Claim:
+        """A second look at a failed sentence that may be a conclusion."""
         if statement.citations and (
             statement.cover == "own" or claim.verdict not in ("uncited", "not_found", "partial")
         ):
@@ -79,6 +81,8 @@ class Assessor:
     def _checked(self, text: str, read: Sequence[tuple[Citation, Reading]]) -> Claim:
         texts = {reading.source: reading.text for _, reading in read if reading.source}
         sources = list(texts)
+        if self.earlier and (cell := self.earlier.cell(text, {s.sha256: words for s, words in texts.items()})):
+            return cell
         whole = [Cited(source.source, texts[source], source.title) for source in sources]
         for citation, reading in read:
             if citation.quote and not find_quote(citation.quote, reading.text):

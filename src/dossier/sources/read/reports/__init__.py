@@ -1,6 +1,7 @@
 """Turns a report into Markdown that keeps its citations, which the readers of sources leave out."""
 
 import io
+import re
 import zipfile
 from pathlib import PurePath
 
@@ -8,6 +9,7 @@ from dossier.core.errors import SourceError
 from dossier.core.records import Document
 from dossier.sources.read import formats, limits
 
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")  # in a report that was saved from a terminal
 _KINDS = "A report must be Markdown, text, HTML, DOCX or PDF."
 
 
@@ -43,4 +45,4 @@ def _markdown(data: bytes, named: str | None) -> str:
 
         limits.check_size(len(data), limits.HTML_BYTES)
         return html_markdown(parse_html(text))
-    return text
+    return _COLOURS.sub("", text)
