@@ -20,17 +20,29 @@ def limits(brief):
 @pytest.mark.parametrize(
     ("goal", "expected"),
     [
-        ("2 bed under $2800 near Wiehle, pets ok", {"beds": (2, 2), "rent": (None, 2800), "pets": True, "to_wiehle_reston_east": (None, 1)}),
-        ("2br, max 2.5k, within half a mile of the metro", {"beds": (2, 2), "rent": (None, 2500), "station_distance": (None, 0.5)}),
-        ("studio or one bedroom, budget $1,900, I have a dog", {"beds": (0, 1), "rent": (None, 1900), "pets": True, "dogs": True}),
+        (
+            "2 bed under $2800 near Wiehle, pets ok",
+            {"beds": (2, 2), "rent": (None, 2800), "pets": True, "to_wiehle_reston_east": (None, 1)},
+        ),
+        (
+            "2br, max 2.5k, within half a mile of the metro",
+            {"beds": (2, 2), "rent": (None, 2500), "station_distance": (None, 0.5)},
+        ),
+        (
+            "studio or one bedroom, budget $1,900, I have a dog",
+            {"beds": (0, 1), "rent": (None, 1900), "pets": True, "dogs": True},
+        ),
         ("2+ beds, 2 baths, at least 900 sq ft", {"beds": (2, None), "baths": (2, None), "area": (900, None)}),
         ("between $2,000 and $2,600 a month, no pets", {"rent": (2000, 2600)}),
         ("1-2 bedrooms, $2500 or less, in herndon", {"city": ("herndon",), "beds": (1, 2), "rent": (None, 2500)}),
-        ("in Austin, TX, total under $3200, parking under $100", {"city": ("Austin",), "total": (None, 3200), "parking": (None, 100)}),
+        (
+            "in Austin, TX, total under $3200, parking under $100",
+            {"city": ("Austin",), "total": (None, 3200), "parking": (None, 100)},
+        ),
         ("2BR below 3,000 dollars with parking, available in March", {"beds": (2, 2), "rent": (None, 3000)}),
         ("not near the toll road", {"to_silver_line_and_dulles_toll_road": (1, None)}),
     ],
-)  # fmt: skip
+)
 def test_limits_are_read_as_people_type_them(goal, expected):
     assert limits(read(goal)) == expected
 

@@ -57,17 +57,31 @@ def test_one_unit_is_known_by_its_address_however_it_is_spelled(read):
 
 
 def test_a_guide_to_an_area_makes_no_rows(read):
-    assert read("<h1>Life along the line</h1>" + lines("Most two-bedroom apartments in town cost $2,500 a month.")) == []
+    assert (
+        read("<h1>Life along the line</h1>" + lines("Most two-bedroom apartments in town cost $2,500 a month.")) == []
+    )
 
 
 LAYOUTS = [
-    lambda units: grid("Unit|Beds|Deposit|Rent", *(f"{n}|{b}|${d}|{f'${r:,}' if r else 'Call'}" for n, b, r, d in units)),
+    lambda units: grid(
+        "Unit|Beds|Deposit|Rent", *(f"{n}|{b}|${d}|{f'${r:,}' if r else 'Call'}" for n, b, r, d in units)
+    ),
     lambda units: data([flat(f"Unit {n}", b) | ({"offers": offer(r)} if r else {}) for n, b, r, _ in units]),
-    lambda units: "".join(lines(f"<h3>Unit {n}</h3>", f"{b} bed", f"Deposit ${d}", f"${r:,}/mo" * bool(r)) for n, b, r, d in units),
-    lambda units: "".join(lines(f"Unit {n}", f"{b} bed", f"${r:,}/mo" * bool(r), f"Deposit ${d}") for n, b, r, d in units),
-    lambda units: "".join(lines(f"${r:,}" if r else "Call for pricing", f"{b} bd | 1 ba", f"Unit {n}") for n, b, r, _ in units),
-    lambda units: lines(" ".join(f"Unit {n} has {b} bedrooms. The deposit is ${d}. " + f"Rent is ${r:,}." * bool(r) for n, b, r, d in units)),
-]  # fmt: skip
+    lambda units: "".join(
+        lines(f"<h3>Unit {n}</h3>", f"{b} bed", f"Deposit ${d}", f"${r:,}/mo" * bool(r)) for n, b, r, d in units
+    ),
+    lambda units: "".join(
+        lines(f"Unit {n}", f"{b} bed", f"${r:,}/mo" * bool(r), f"Deposit ${d}") for n, b, r, d in units
+    ),
+    lambda units: "".join(
+        lines(f"${r:,}" if r else "Call for pricing", f"{b} bd | 1 ba", f"Unit {n}") for n, b, r, _ in units
+    ),
+    lambda units: lines(
+        " ".join(
+            f"Unit {n} has {b} bedrooms. The deposit is ${d}. " + f"Rent is ${r:,}." * bool(r) for n, b, r, d in units
+        )
+    ),
+]
 
 
 @pytest.mark.parametrize("seed", range(90))

@@ -115,7 +115,7 @@ class Amounts:
         return sorted(found, key=lambda reading: reading.start)
 
     def _singles(self) -> list[Amount]:
-        found = []
+        found: list[Amount] = []
         for figure in scan(self._line, self._lang):
             written = self._line[figure.start : figure.end]
             if figure.kind == "ordinal" or (figure.kind == "date" and not written[:4].isdigit()) or figure.date[1]:

@@ -123,7 +123,8 @@ class Body:
                 listed = ", ".join(f"{table.column(key).title} × {weight:g}" for key, weight in weights.items())
                 yield say(
                     lang,
-                    "{name} runs from 0 to 100 among these rows, with these weights: {weights}. An unknown gets half marks.",
+                    "{name} runs from 0 to 100 among these rows, with these weights: {weights}. "
+                    "An unknown gets half marks.",
                     name=column.title,
                     weights=listed,
                 )
@@ -153,7 +154,7 @@ class Body:
                 say(self._lang, "{name}, {own} against {other}", name=n, own=a, other=b) for n, a, b in pairs
             )
 
-        best = {c.key: max(others, key=lambda e: gain(e, c)) for c in columns if others}  # noqa: B023
+        best = {c.key: max(others, key=lambda e: gain(e, c)) for c in columns if others}
         for entry in others:
             if better := [column for column in columns if best[column.key] is entry and gain(entry, column) > 0]:
                 worse = [column for column in columns if gain(entry, column) < 0][:2]
@@ -183,7 +184,8 @@ class Body:
                 if not self._run.settings.geocoder_url:
                     yield say(
                         lang,
-                        "DOSSIER_GEOCODER_URL looks addresses up. Before using Nominatim's public server, read {policy}",
+                        "DOSSIER_GEOCODER_URL looks addresses up. "
+                        "Before using Nominatim's public server, read {policy}",
                         policy=POLICY,
                     )
             if self._survey.geocoded or self._survey.routes:

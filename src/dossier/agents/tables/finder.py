@@ -14,7 +14,8 @@ from dossier.text.words import fold
 
 _STRUCK_OUT = re.compile(r"~~.*?~~")
 _DECLINES = re.compile(
-    r"\b(?:(?:call|contact|ask|inquire|enquire)(?: us)? for \w+|(?:on|upon) (?:request|application)|please call|tb[ad]\b)"
+    r"\b(?:(?:call|contact|ask|inquire|enquire)(?: us)? for \w+"
+    r"|(?:on|upon) (?:request|application)|please call|tb[ad]\b)"
 )
 _EMPTY = re.compile(r"\W*|n/?a|tb[ad]|unknown|not (?:listed|stated|specified)|(?:call|ask|contact)\b.*")
 _YES = re.compile(r"(?:yes|true|y|allowed|included|ok|okay|welcome|[✓✔✅])\W*")

@@ -4,6 +4,8 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 
+from pydantic import JsonValue
+
 from dossier.agents.tables.items import phrases, tokens
 from dossier.agents.tables.page import Sheet, read_page
 from dossier.core.recipe import EvidenceTable
@@ -65,15 +67,15 @@ class Gatherer:
                 self._sheets[source] = await asyncio.to_thread(read_page, self._table, source, pool.document(source))
         return [self._sheets[source] for source in pages]
 
-    async def _links(self) -> list[str]:
+    async def _links(self) -> list[JsonValue]:
         """Each page's best links first, so that one large site cannot take every turn."""
         sheets = await self._pages()
         read = {urls.canonical(sheet.finder.source.source) for sheet in sheets}
         offers = [[url for url in self._worth_opening(sheet) if urls.canonical(url) not in read] for sheet in sheets]
         turns = sorted((turn, url) for links in offers for turn, url in enumerate(links))
-        return list(dict.fromkeys(url for _, url in turns))[: _LINKS * self._run.effort.pages]
+        return [*list(dict.fromkeys(url for _, url in turns))[: _LINKS * self._run.effort.pages]]
 
-    async def _empty(self) -> list[str]:
+    async def _empty(self) -> list[JsonValue]:
         """Short pages, and those about a group, that give no measure: a script may add their things."""
         table, sheets = self._table, await self._pages()
         empty = [

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from dossier.agents.tables.amounts import Amount, Amounts, converted, plausible
 from dossier.agents.tables.items import phrases, tokens
@@ -189,7 +190,7 @@ class _Goal:
         if label and self._table.criteria:
             at = label.start(1) + (end if label is after else 0)
             self._use(at, at + len(label[1]))
-            better = "low" if bound in ("under", "at_most") else "high"
+            better: Literal["low", "high"] = "low" if bound in ("under", "at_most") else "high"
             new = Column(key=slug(label[1]), type="number", unit=amount.unit, better=better, headings=(label[1],))
             self._limit(self._add(new), amount)
 

@@ -16,7 +16,7 @@ from dossier.agents.tables.ranking import rank
 from dossier.core.events import Checked
 from dossier.core.recipe import Recipe
 from dossier.core.records import Document
-from dossier.core.results import Claim, Outcome
+from dossier.core.results import Claim, Outcome, Status
 from dossier.runtime.run import Run
 from dossier.runtime.salvage import no_evidence
 
@@ -49,7 +49,7 @@ async def run_table(run: Run, recipe: Recipe) -> Outcome:
     scope = run.root.child("table", private=run.has_files)
     for claim in body.cells.claims:
         scope.record(Checked(claim=claim))
-    status = "partial" if outage or any(claim.failed for claim in body.cells.claims) else "complete"
+    status: Status = "partial" if outage or any(claim.failed for claim in body.cells.claims) else "complete"
     return Outcome(status=status, body=tuple(blocks), claims=tuple(body.cells.claims), interrupted=outage)
 
 
