@@ -71,9 +71,8 @@ _STAGES = {
 def stage_of(body):
     fields = (shape_of(body) or {}).get("properties", {})
     if "text" in fields:
-        return re.search(r"^(?:Write|Edit) the (section|summary|text) in", question_of(body), re.M)[1].replace(
-            "text", "publisher"
-        )
+        writing = re.search(r"^Write the (section|summary) in", question_of(body), re.M)
+        return writing[1] if writing else "publisher"
     return next((stage for field, stage in _STAGES.items() if field in fields), "other")
 
 
@@ -92,7 +91,7 @@ def shown_sentences(body):
 
 
 class Staged:
-    """Give a function of the request under a stage's name to take it over. Where that returns None, the script plays."""
+    """A function of the request, under a stage's name, takes it over. Where it returns None, the script plays."""
 
     def __init__(self, **own):
         self.own = own
@@ -119,7 +118,7 @@ class Staged:
         return {"findings": [{"passages": [name], "finding": text} for name, text in shown_sentences(body)]}
 
     def restater(self, body):
-        return {"finding": question_of(body)}
+        return {"finding": last("Sentence", body)}
 
     def cove_planner(self, body):
         return {"question": f"What is known of {' '.join(last('Statement', body).split()[:4])}?"}
@@ -168,3 +167,21 @@ class Staged:
 
     def translator(self, body):
         return {"translation": last("Text", body)}
+
+
+async def report(world, topic=TOPIC, *, options=None, **settings):
+    from dossier import api
+
+    return await api.research(topic, **{"workflow": "report", **(options or {})}, settings=world.settings(**settings))
+
+
+def asked(server, stage):
+    return [body for body in server.requests if stage_of(body) == stage]
+
+
+def headings(result):
+    return [block.text for block in result.body if block.kind == "heading"]
+
+
+def told(result):
+    return [result.claims[index] for index in result.placed()]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dossier.core.events import Checked
 from dossier.core.records import Passage, Source
 from dossier.core.results import Claim
+from dossier.pipeline.clarity import has_amount, is_clear
 from dossier.pipeline.excerpts import Excerpt
 from dossier.pipeline.plan import Subtopic
 from dossier.pipeline.wording import is_faithful, tidy
@@ -18,6 +19,9 @@ from dossier.runtime.scope import Scope
 from dossier.runtime.stages import Stages
 from dossier.runtime.tasks import together
 from dossier.text.languages import detect_language
+from dossier.text.output import has_cue
+
+_ENOUGH = 3
 
 
 @dataclass(frozen=True)
@@ -42,10 +46,12 @@ async def analyse(stages: Stages, scope: Scope, subtopic: Subtopic, excerpts: Se
     if not excerpts:
         return []
     if await stages.is_roomy("analyst", scope):
-        found = await _weigh(stages, scope, subtopic, excerpts)
-    else:
-        found = await together(_restate(stages, scope.child(str(n)), each) for n, each in enumerate(excerpts, 1))
-    return [finding for finding in found if finding]
+        return list(filter(None, await _weigh(stages, scope, subtopic, excerpts)))
+    found = await together(_restate(stages, scope.child(str(n)), each) for n, each in enumerate(excerpts, 1))
+    findings = list(filter(None, found))
+    # No writer will mend these, so one that still leans on its source is used only for want of better.
+    clear = [finding for finding in findings if is_clear(finding.text, finding.lang)]
+    return clear if len(clear) >= _ENOUGH else findings
 
 
 async def _weigh(stages: Stages, scope: Scope, subtopic: Subtopic, excerpts: Sequence[Excerpt]) -> list[Finding | None]:
@@ -75,18 +81,23 @@ async def _restate(stages: Stages, scope: Scope, excerpt: Excerpt) -> Finding | 
     """A small model mixes sources up, so it sees one sentence at a time."""
     desk = Desk(scope)
     desk.add(excerpt.passage)
+    text = f"{excerpt.passage.context}\n{excerpt.text}" if excerpt.is_table else excerpt.text
+    # Shown the title, it would also move a general statement to the place that the title names.
+    own_result = has_amount(text, excerpt.lang) and has_cue(text, excerpt.lang, "reporting")
+    title = excerpt.passage.source.title[:150] if own_result or excerpt.is_table else ""
     reply = await stages.ask(
         scope,
         "analyst",
         shapes.record(finding=shapes.text(500)),
         system=stages.prompts["analyst_small"],
-        question=f"{excerpt.passage.context}\n{excerpt.text}" if excerpt.is_table else excerpt.text,
+        question=f"Source: {title}\nSentence: {text}" if title else f"Sentence: {text}",
         max_tokens=200,
     )
     for sentence in _sentences(reply["finding"], desk, [excerpt.passage])[:1] if reply else ():
-        if excerpt.is_table or is_faithful(sentence.text, excerpt.text, excerpt.lang):
-            if finding := await _checked(stages.run, scope, sentence, [excerpt.passage]):
-                return finding
+        faithful = excerpt.is_table or is_faithful(sentence.text, excerpt.text, title, excerpt.lang)
+        finding = await _checked(stages.run, scope, sentence, [excerpt.passage], faithful=faithful)
+        if finding and faithful:
+            return finding
     return await _own_words(stages.run, excerpt)
 
 
@@ -94,9 +105,15 @@ def _sentences(text: str, desk: Desk, cited: Sequence[Passage]) -> list[Sentence
     return [each for block in parse_draft(text, desk, cited) if isinstance(block, Prose) for each in block.sentences]
 
 
-async def _checked(run: Run, scope: Scope, sentence: Sentence, shown: Sequence[Passage]) -> Finding | None:
+async def _checked(
+    run: Run, scope: Scope, sentence: Sentence, shown: Sequence[Passage], *, faithful: bool = True
+) -> Finding | None:
     text = tidy(sentence.text, detect_language(sentence.text))
     claim = await cite(run, Sentence(text, sentence.passages, sentence.urls), shown)
+    if claim.passed and not faithful:
+        claim = claim.model_copy(
+            update={"verdict": "partial", "reason": "it leaves out or adds to the source's sentence"}
+        )
     scope.record(Checked(claim=claim))
     if claim.failed:
         run.ledger.rejected.append(claim)

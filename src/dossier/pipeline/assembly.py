@@ -1,6 +1,6 @@
 """Puts checked pieces together, with what could not be found and the figures of quality. No model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from dossier.core.results import Block, Cell, Claim, Grid, Heading, Note, Outcome, Paragraph
 from dossier.journal import totals
@@ -9,9 +9,12 @@ from dossier.pipeline.analyst import Finding
 from dossier.pipeline.outline import Vocabulary
 from dossier.pipeline.plan import Subtopic
 from dossier.render.wording import duration
+from dossier.runtime.critic import Critique
 from dossier.runtime.run import Run
 from dossier.text.output import style
 from dossier.text.phrases import say
+
+_FEWEST = 2  # sentences
 
 
 class Assembly:
@@ -22,9 +25,19 @@ class Assembly:
 
     def section(self, heading: str, pieces: Iterable[Outcome]) -> None:
         self.body.append(Heading(text=heading))
+        said = {claim.text for claim in self.claims}
         for piece in pieces:
-            self.body += (_shifted(block, len(self.claims)) for block in piece.body)
-            self.claims += piece.claims
+            fresh = [claim for claim in piece.claims if not claim.failed and claim.text not in said]
+            # What the summary has said word for word is not said again, unless the section would be left bare.
+            self._add(piece, said if len(fresh) >= _FEWEST else set())
+
+    def _add(self, piece: Outcome, said: set[str]) -> None:
+        prose = {index for block in piece.body if isinstance(block, Paragraph) for index in block.claims}
+        kept = [n for n, claim in enumerate(piece.claims) if n not in prose or claim.text not in said]
+        places = {old: new for new, old in enumerate(kept, len(self.claims))}
+        self.claims += (piece.claims[index] for index in kept)
+        blocks = (_renumbered(block, places) for block in piece.body)
+        self.body += (block for block in blocks if not isinstance(block, Paragraph) or block.claims)
 
     def differences(self, pairs: Sequence[tuple[Finding, Finding]]) -> None:
         if pairs:
@@ -55,7 +68,7 @@ class Assembly:
         return Cell(text=finding.text, value=finding.text, claims=(len(self.claims) - 1,))
 
 
-def quality(run: Run, claims: Sequence[Claim], score: float | None, rounds: int) -> tuple[tuple[str, str], ...]:
+def quality(run: Run, claims: Sequence[Claim], critique: Critique | None, rounds: int) -> tuple[tuple[str, str], ...]:
     lang, usage = run.job.lang, totals.usage(run.journal.events)
     shown, numbers = [claim for claim in claims if not claim.failed], style(lang)
     cited = {found.source for claim in shown for found in claim.evidence}
@@ -69,16 +82,23 @@ def quality(run: Run, claims: Sequence[Claim], score: float | None, rounds: int)
         (say(lang, "Claims checked"), str(sum(claim.passed or claim.failed for claim in claims))),
         (say(lang, "Claims passed"), str(sum(claim.passed for claim in claims))),
         (say(lang, "Share of quotation"), numbers.percent(quoted / (sum(len(claim.text) for claim in shown) or 1))),
-        (say(lang, "Critic's score"), say(lang, "not scored") if score is None else f"{numbers.number(score, 1)} / 10"),
+        (say(lang, "Critic's score"), _score(critique, lang)),
         (say(lang, "Rounds"), str(rounds)),
         (say(lang, "Tokens"), numbers.number(usage.prompt_tokens + usage.completion_tokens)),
         (say(lang, "Time"), duration(usage.seconds, lang)),
     )
 
 
-def _shifted(block: Block, by: int) -> Block:
+def _score(critique: Critique | None, lang: str) -> str:
+    if critique is None:
+        return say(lang, "not scored")
+    score = f"{style(lang).number(critique.score, 1)} / 10"
+    return say(lang, "{score} (by a small model, so a rough guide)", score=score) if critique.by_small_model else score
+
+
+def _renumbered(block: Block, places: Mapping[int, int]) -> Block:
     def moved(part: Paragraph | Cell) -> Paragraph | Cell:
-        return part.model_copy(update={"claims": tuple(index + by for index in part.claims)})
+        return part.model_copy(update={"claims": tuple(places[index] for index in part.claims if index in places)})
 
     if isinstance(block, Grid):
         return block.model_copy(update={"rows": tuple(tuple(map(moved, row)) for row in block.rows)})

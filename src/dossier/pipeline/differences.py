@@ -1,13 +1,11 @@
 """Findings of two sources that speak of the same thing and do not agree."""
 
-import re
 from collections.abc import Sequence
 from itertools import combinations
 
 from dossier.pipeline.analyst import Finding
-from dossier.pipeline.wording import is_negated, share
+from dossier.pipeline.wording import is_negated, new_names, share
 from dossier.text.figures import Figure, scan
-from dossier.text.words import terms
 
 _SAME_SUBJECT = 0.6
 _SAME_WORDS = 0.8
@@ -27,7 +25,8 @@ def _differ(one: Finding, other: Finding) -> bool:
     if one.source == other.source or other.lang != lang:
         return False
     alike = min(share(one.text, other.text, lang), share(other.text, one.text, lang))
-    if alike < _SAME_SUBJECT or _names_more(one, other) or _names_more(other, one):
+    # Figures for two places or two products do not disagree.
+    if alike < _SAME_SUBJECT or new_names(one.text, other.text, lang) or new_names(other.text, one.text, lang):
         return False
     ours, theirs = scan(one.text, lang), scan(other.text, lang)
     amounts = [(a.value, b.value) for a in ours for b in theirs if _measure(a) == _measure(b) and a.kind == "number"]
@@ -42,9 +41,3 @@ def _differ(one: Finding, other: Finding) -> bool:
 
 def _measure(figure: Figure) -> tuple[str | None, ...]:
     return figure.kind, figure.unit, figure.currency, figure.per
-
-
-def _names_more(one: Finding, other: Finding) -> bool:
-    """Figures for two places or two products do not disagree."""
-    names = " ".join(word for word in re.findall(r"\w+", one.text)[1:] if word[0].isupper())
-    return not set(terms(names, one.lang)) <= set(terms(other.text, one.lang))

@@ -1,33 +1,33 @@
 """Chooses what the analyst reads: for each subtopic, the most telling sentences of as many sources as possible."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dossier.core.records import Passage, Source
+from dossier.pipeline.clarity import abbreviations, clarity, has_amount
 from dossier.pipeline.lock import TopicLock
 from dossier.pipeline.plan import Subtopic
-from dossier.pipeline.wording import repeats, tidy, words_of
+from dossier.pipeline.wording import names, repeats, tidy, words_of
 from dossier.runtime.pool import Pool
 from dossier.sources.passages import Boilerplate
 from dossier.sources.rank import idf, rank
-from dossier.text.figures import scan
 from dossier.text.languages import detect_language
-from dossier.text.output import has_cue, opens_with_cue
+from dossier.text.output import opens_with_cue
 from dossier.text.sentences import sentence_spans
+from dossier.text.words import terms
 
 _SHORTLIST = 150  # passages for each subtopic
 _CONTENDERS = 100  # sentences
-_SHORTEST, _LONG, _LONGEST = 25, 260, 480  # characters
+_SHORTEST, _BRIEF, _LONGEST = 25, 200, 480  # characters
 _OPENING = 4000  # a source sums itself up within this many characters
 _AGAIN = 0.6  # what a source's next sentence is worth, in one section
-_USED = 0.93  # and in any other
+_USED = 0.9  # and in any other
 _WEAKEST = 0.2  # of the best score for the subtopic; below it, a finding would be padding
-_DEBRIS = re.compile(
-    r"://|www\.|@|[a-z]{2}\.[A-Z][a-z]|\w- \w|\bP ?[<=>]|\bp ?[<=>]| \d{1,2}\]|[a-z] \d{1,2}[,.] ?(?:[a-z]|$)| \d{1,3} (?:[,.;]|[A-Z][a-z]+ [a-z])"
-)
+_LEADS = 6  # content words
+_COMMON = 3  # sources that must use an abbreviation before a reader is taken to know it
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,16 @@ class Picker:
     def __init__(self, pool: Pool, lock: TopicLock, quality: Mapping[Source, int]) -> None:
         self._pool, self._lock, self._quality = pool, lock, quality
         self._taken: list[Excerpt] = []
+        self._familiar: set[str] = set()
         self._about: dict[Source, tuple[str, float]] = {}
 
     def pick(self, subtopics: Sequence[Subtopic], sources: Sequence[Source], most: int) -> list[list[Excerpt]]:
         """Sections take turns, the last first, so that the overview does not take what belongs to another."""
         passages = [passage for passage in self._pool.passages(*sources) if type(passage) is not Boilerplate]
-        offers = [self._offers(subtopic, passages, subtopics) for subtopic in subtopics]
+        users = {(short, passage.source.sha256) for passage in passages for short in abbreviations(passage.text)}
+        self._familiar = {short for short, count in Counter(short for short, _ in users).items() if count >= _COMMON}
+        scores = [self._offers(subtopic, passages, subtopics) for subtopic in subtopics]
+        offers = list(map(dict, scores))
         floors = [_WEAKEST * max(offer.values(), default=0) for offer in offers]
         chosen: list[list[Excerpt]] = [[] for _ in subtopics]
         for _ in range(most):
@@ -63,7 +67,18 @@ class Picker:
                 if best := self._best(offer, floor, own):
                     own.append(best)
                     self._taken.append(best)
-        return chosen
+        return [self._arranged(own, score) for own, score in zip(chosen, scores, strict=True)]
+
+    def _arranged(self, own: Sequence[Excerpt], scores: Mapping[Excerpt, float]) -> list[Excerpt]:
+        """A section opens with what is said of the subject at large, and then comes to cases and figures."""
+
+        def breadth(excerpt: Excerpt) -> float:
+            general = 1.3 if self._lock.mentions(excerpt.text, excerpt.lang) else 1
+            brief = min(1, _BRIEF / len(excerpt.text))
+            return scores[excerpt] * general * brief * 0.85 ** min(3, len(names(excerpt.text)))
+
+        lead = max(own, key=breadth, default=None)
+        return sorted(own, key=lambda excerpt: (excerpt is not lead, has_amount(excerpt.text, excerpt.lang)))
 
     def split(self, passage: Passage) -> Iterator[Excerpt]:
         """The parts of a passage that can stand alone."""
@@ -77,7 +92,7 @@ class Picker:
             if number and opens_with_cue(text, lang, "leaning"):
                 start = spans[number - 1][0]
                 text = tidy(passage.text[start:end], lang)
-            if _SHORTEST <= len(text.encode()) and len(text) <= _LONGEST and not text.endswith(("?", ":")):
+            if len(text.encode()) >= _SHORTEST and len(text) <= _LONGEST and not text.endswith(("?", ":")):
                 span = {"start": passage.start + start, "end": passage.start + end, "text": passage.text[start:end]}
                 yield Excerpt(passage.model_copy(update=span), passage, text, lang)
 
@@ -98,29 +113,45 @@ class Picker:
     def _offers(
         self, subtopic: Subtopic, passages: Sequence[Passage], plan: Sequence[Subtopic]
     ) -> dict[Excerpt, float]:
-        shortlist = [*rank(subtopic.wording, passages, _SHORTLIST), *self._own(subtopic)]
+        shortlist = [*rank(f"{subtopic.wording} {subtopic.words}", passages, _SHORTLIST), *self._own(subtopic)]
         excerpts = [excerpt for passage in shortlist for excerpt in self.split(passage)]
         holders = Counter(word for excerpt in excerpts for word in words_of(excerpt.text, excerpt.lang))
         rarity = {word: idf(count, len(excerpts)) for word, count in holders.items()}
-        angles = {lang: self._angle(subtopic, plan, lang) for lang in {excerpt.lang for excerpt in excerpts}}
+        languages = {excerpt.lang for excerpt in excerpts}
+        angles = {(each, lang): self._angle(each, plan, lang) for each in plan for lang in languages}
+        rivals = [each for each in plan if not each.is_overview]
         scores = {}
         for excerpt in excerpts:
-            named = words_of(subtopic.heading, excerpt.lang)
-            weights = {w: (2 if w in named else 1) * (1 + rarity.get(w, 0) / 4) for w in angles[excerpt.lang]}
-            if fit := _fit(excerpt, weights):
-                scores[excerpt] = fit * self._on_topic(excerpt) * _clarity(excerpt)
+            if fit := _fit(excerpt, angles[subtopic, excerpt.lang], rarity):
+                # A sentence belongs to the section that it fits best.
+                elsewhere = max((_fit(excerpt, angles[each, excerpt.lang], rarity) for each in rivals), default=0)
+                scores[excerpt] = (
+                    fit * min(1, fit / (elsewhere or fit)) * self._on_topic(excerpt) * self._telling(excerpt)
+                )
         best = sorted(scores, key=lambda excerpt: -scores[excerpt])[:_CONTENDERS]
         echoes = _echoes(best, rarity)
         return {excerpt: scores[excerpt] * (0.5 + echoes[excerpt]) for excerpt in best}
 
-    def _angle(self, subtopic: Subtopic, plan: Sequence[Subtopic], lang: str) -> frozenset[str]:
-        """The words that set a section apart. The overview gets those that all sections share."""
+    def _angle(self, subtopic: Subtopic, plan: Sequence[Subtopic], lang: str) -> dict[str, float]:
+        """The words that set a section apart, each with a weight. The overview gets those that all sections share."""
         asked = words_of(subtopic.wording, lang)
         uses = Counter(word for other in plan if other != subtopic for word in words_of(other.wording, lang))
         shared = self._lock.words(lang) | {word for word in asked if uses[word] > max(1, len(plan) / 2)}
         if subtopic.is_overview:
-            return frozenset(word for word in asked if word in shared or not uses[word]) or asked
-        return (asked - shared) or asked
+            return dict.fromkeys({word for word in asked if word in shared or not uses[word]} or asked, 1)
+        searched = words_of(" ".join(query.text for query in subtopic.queries), lang)
+        expected = dict.fromkeys(words_of(subtopic.words, lang) - shared - uses.keys(), 0.6)
+        return expected | {word: 1.5 if word in searched else 0.6 for word in (asked - shared) or asked}
+
+    def _telling(self, excerpt: Excerpt) -> float:
+        if excerpt.is_table:
+            return 1
+        worth = clarity(excerpt.text, excerpt.lang) * (1.3 if has_amount(excerpt.text, excerpt.lang) else 1)
+        worth *= 1 if abbreviations(excerpt.text) <= self._familiar else 0.6
+        # With neither the topic nor a name in it, only its source tells what it is about.
+        if not names(excerpt.text) and self._lock.words(excerpt.lang).isdisjoint(words_of(excerpt.text, excerpt.lang)):
+            worth *= 0.6
+        return worth * (1.2 if excerpt.passage.start < _OPENING else 1)
 
     def _own(self, subtopic: Subtopic) -> list[Passage]:
         return self._pool.search_own(subtopic.wording, _SHORTLIST // 3) if self._pool.has_own_sources else []
@@ -161,45 +192,20 @@ def _echoes(excerpts: Sequence[Excerpt], rarity: Mapping[str, float]) -> dict[Ex
     return {excerpt: echo / top for excerpt, echo in found.items()}
 
 
-def _fit(excerpt: Excerpt, weights: Mapping[str, float]) -> float:
+def _fit(excerpt: Excerpt, weights: Mapping[str, float], rarity: Mapping[str, float]) -> float:
     """Each further word of the query adds less, so that a list of keywords does not win."""
     passage, lang = excerpt.passage, excerpt.lang
-    own = words_of(excerpt.text, lang)
-    above = words_of(passage.context.removeprefix(passage.source.title), lang)
-    found = sorted(weight * max(word in own, 0.6 * (word in above)) for word, weight in weights.items())
+    places = dict.fromkeys(words_of(passage.context.removeprefix(passage.source.title), lang), 0.6)
+    places |= dict.fromkeys(words_of(excerpt.text, lang), 1.0) | _opening(excerpt.text, lang)
+    found = sorted(weight * (1 + rarity.get(word, 0) / 4) * places.get(word, 0) for word, weight in weights.items())
     in_title = not words_of(passage.source.title, lang).isdisjoint(weights)
-    return sum(weight * 0.7**place for place, weight in enumerate(reversed(found))) * (1.3 if in_title else 1)
+    return sum(weight * 0.7**place for place, weight in enumerate(reversed(found))) * (1.2 if in_title else 1)
 
 
-def _clarity(excerpt: Excerpt) -> float:
-    """How well the words would serve a reader who has not seen the source."""
-    if excerpt.is_table:
-        return 1
-    text, lang = excerpt.text, excerpt.lang
-    whole = (
-        not text[0].islower()
-        and not re.match(r"\d{1,2} [A-Z]", text)
-        and text.endswith((".", "。", "!", '"', "”"))
-        and text.count("(") == text.count(")")
-    )
-    factors = (
-        (0.5, has_cue(text, lang, "vague")),
-        (0.6, len(sentence_spans(text)) > 1),
-        (1.5, any(figure.unit or figure.currency for figure in scan(text, lang))),
-        (1.2, excerpt.passage.start < _OPENING),
-        (0.7, len(text) > _LONG),
-        (0.7, text.count("(") > 3),
-        (0.5, has_cue(text, lang, "personal")),
-        (0.4, opens_with_cue(text, lang, "leaning")),
-        (0.5, has_cue(text[:30], lang, "pointing")),
-        (0.3, has_cue(text, lang, "apparatus")),
-        (0.4, bool(_DEBRIS.search(text))),
-        (0.3, not whole),
-    )
-    score = 1.0
-    for factor, applies in factors:
-        score *= factor if applies else 1
-    return score
+@lru_cache(maxsize=20_000)
+def _opening(text: str, lang: str) -> dict[str, float]:
+    """A sentence is about what it names first."""
+    return {word: 1 + 0.1 * (_LEADS - place) for place, word in reversed(list(enumerate(terms(text, lang)[:_LEADS])))}
 
 
 def _covers(taken: Excerpt, excerpt: Excerpt) -> bool:

@@ -20,7 +20,7 @@ from dossier.runtime.scope import Scope
 from dossier.runtime.stages import Stages
 
 _TYPOS = 3
-_PARAGRAPH = 4  # sentences, where code makes the paragraphs
+_PARAGRAPH = 5  # sentences, where code makes the paragraphs
 _TELLS = 0.4  # of a finding's words
 
 
@@ -39,7 +39,7 @@ class Inserter:
         return len(used), sum(claim.failed for claim in claims)
 
     async def admit(self, text: str, owed: Sequence[Finding] = ()) -> Outcome:
-        """What passed of the text. A finding in `owed` that it does not tell follows in its own words."""
+        """What passed of the text. Findings in `owed` that it failed to tell follow in their own words."""
         run, scope = self._run, self._scope
         draft, rewriter = self._parse(text), None
         if draft and await self._stages.is_roomy("citation_inserter", scope):
@@ -48,7 +48,11 @@ class Inserter:
         gate = Gate(run, scope, run.job.goal, self._desk.passages, known, rewriter=rewriter)
         await gate.admit(draft)
         body, claims = [block for block in map(self._vetted, gate.body) if block], list(gate.claims)
-        untold = [finding.claim for finding in owed if not any(_tells(claim, finding) for claim in claims)]
+        missing = [finding for finding in owed if not any(_tells(claim, finding) for claim in claims)]
+        if len(missing) <= len(owed) / 2:  # the writer chose, and only what it tried to say is owed
+            tried = {passage for sentence in _sentences(draft) for passage in sentence.passages}
+            missing = [finding for finding in missing if not tried.isdisjoint(finding.passages)]
+        untold = [finding.claim for finding in missing]
         count = -(-len(untold) // _PARAGRAPH)
         for part in range(count):
             paragraph = untold[part * len(untold) // count : (part + 1) * len(untold) // count]

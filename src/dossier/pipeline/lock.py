@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -32,14 +33,15 @@ class TopicLock:
 
     def mentions(self, text: str, lang: str) -> int:
         """A compound counts in every spelling: multi-agent, multi agent and multiagent."""
-        stems = terms(text, lang)
-        joined = f" {' '.join(stems)} ".replace(" ", "  ")
-        return max((_count(term, joined, lang) for term in self._for(lang)), default=0)
+        joined = f" {'  '.join(terms(text, lang))} "
+        spelled = (_spellings(term, lang) for term in self._for(lang))
+        return max((sum(joined.count(f" {'  '.join(stems)} ") for stems in each) for each in spelled), default=0)
 
     def focus(self, text: str, lang: str) -> float:
         """From 0 to 1: how much the text dwells on the topic. One word in three of the topic may be missing from it."""
         counts = Counter(terms(text, lang))
-        found = sorted(counts[word] for word in self.words(lang))
+        mentions = self.mentions(text, lang) if len(self._for(lang)) == 1 else 0  # covers the other spellings
+        found = sorted(max(counts[word], mentions) for word in self.words(lang))
         return min(1, found[(len(found) - 1) // 3] / (_DWELLS * counts.total() or 1)) if found else 1
 
     def standing(self, title: str, text: str) -> Standing:
@@ -48,7 +50,7 @@ class TopicLock:
         if (self.mentions(title, lang) or mentions >= _OFTEN) and focus >= 0.5:
             return "sure"
         # Nothing can be said of a language in which the topic was never put.
-        if not self._terms.get(lang) or (focus and (mentions or self._scattered(text, lang))):
+        if not self._terms.get(lang) or mentions or (focus and self._scattered(text, lang)):
             return "doubtful"
         return "off"
 
@@ -67,18 +69,18 @@ class TopicLock:
         )
 
 
-def _count(term: Term, joined: str, lang: str) -> int:
-    spellings = {" ".join(term), *(" ".join([*term[:at], a + b, *term[at + 2 :]]) for at, (a, b) in _pairs(term))}
-    stemmed = {"  ".join(terms(spelling, lang)) for spelling in spellings} - {""}
-    count = sum(joined.count(f" {spelling} ") for spelling in stemmed)
-    if len(term) == 1:  # the topic may be the one that is written solid
-        splits = {"  ".join(terms(f"{term[0][:at]} {term[0][at:]}", lang)) for at in range(3, len(term[0]) - 2)}
-        count += sum(joined.count(f" {split} ") for split in splits if " " in split)
-    return count
-
-
-def _pairs(term: Term) -> list[tuple[int, tuple[str, str]]]:
-    return list(enumerate(pairwise(term)))
+@lru_cache(maxsize=256)
+def _spellings(term: Term, lang: str) -> frozenset[tuple[str, ...]]:
+    """As stems: the term, and the term with two of its words joined or one of them split."""
+    joined = ((*term[:at], a + b, *term[at + 2 :]) for at, (a, b) in enumerate(pairwise(term)))
+    split = (
+        (*term[:at], word[:cut], word[cut:], *term[at + 1 :])
+        for at, word in enumerate(term)
+        for cut in range(3, len(word) - 2)
+    )
+    stemmed = {tuple(terms(" ".join(words), lang)) for words in (term, *joined)}
+    stemmed |= {stems for words in split if len(stems := tuple(terms(" ".join(words), lang))) == len(words)}
+    return frozenset(stemmed - {()})
 
 
 def _lock_terms(topic: str, core: str, lang: str) -> list[Term]:

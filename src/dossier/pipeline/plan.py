@@ -6,6 +6,7 @@ from typing import Any
 
 from dossier.pipeline.depth import Size
 from dossier.pipeline.lock import TopicLock
+from dossier.pipeline.wording import share
 from dossier.runtime import shapes
 from dossier.runtime.desk import Desk
 from dossier.runtime.scope import Scope
@@ -30,6 +31,7 @@ class Subtopic:
     trusted: bool = False  # the heading is ours or the user's, and not a model's
     is_overview: bool = False
     english_heading: str = ""
+    words: str = ""  # that a good answer would use; they rank sentences, and are never sent or shown
 
     @property
     def wording(self) -> str:
@@ -42,6 +44,7 @@ class Plan:
 
     subtopics: tuple[Subtopic, ...]
     lock: TopicLock
+    subject: Query
 
 
 async def orchestrate(stages: Stages, size: Size) -> Plan:
@@ -52,7 +55,9 @@ async def orchestrate(stages: Stages, size: Size) -> Plan:
     desk = Desk(scope)
     material = [] if run.job.web else [desk.show(passage) for passage in run.pool.search_own(goal, 4)]
     english = {} if lang == "en" else {"english_heading": shapes.text(50), "english_query": shapes.text(100)}
-    item = shapes.record(heading=shapes.text(50), query=shapes.text(100), **english)
+    item = shapes.record(
+        heading=shapes.text(50), query=shapes.text(100), **english, words=shapes.many(shapes.text(30), most=6)
+    )
     wanted = f"Plan {size.subtopics} sections"
     if english:
         wanted += f" in {language(lang).name}. Give the subject, headings and queries in English too"
@@ -67,7 +72,7 @@ async def orchestrate(stages: Stages, size: Size) -> Plan:
         system=stages.prompts["orchestrator"],
         material=material,
         question=f"{wanted}.\nTopic: {goal}",
-        max_tokens=900 if english else 450,
+        max_tokens=1000 if english else 600,
     )
     reply = reply or {"subject": "", "sections": []}
     translated = reply.get("english_subject", "")
@@ -76,13 +81,15 @@ async def orchestrate(stages: Stages, size: Size) -> Plan:
     subtopics = await _reviewed(stages, scope, subtopics, lang)
     scope.end("done", "; ".join(subtopic.heading for subtopic in subtopics))
     subjects = [(lang, goal, reply["subject"]), *([("en", translated, translated)] if translated else [])]
-    return Plan(tuple(subtopics), TopicLock(subjects))
+    subject = Query(reply["subject"] if share(reply["subject"], goal, lang) == 1 else goal[:_LONGEST_QUERY], lang)
+    return Plan(tuple(subtopics), TopicLock(subjects), subject)
 
 
 def _subtopic(section: dict[str, Any], lang: str) -> Subtopic:
     heading = " ".join(section["heading"].split())
     queries = _queries(section["query"] or heading, section.get("english_query", ""), lang)
-    return Subtopic(heading, queries, english_heading=" ".join(section.get("english_heading", "").split()))
+    english = " ".join(section.get("english_heading", "").split())
+    return Subtopic(heading, queries, english_heading=english, words=" ".join(section["words"]))
 
 
 def _queries(own: str, english: str, lang: str) -> tuple[Query, ...]:

@@ -48,7 +48,7 @@ class _Report:
     def __init__(self, stages: Stages, plan: Plan) -> None:
         self._stages, self._run, self._plan = stages, stages.run, plan
         self._size = SIZES[self._run.settings.depth]
-        self._scout = Scout(stages, plan.lock)
+        self._scout = Scout(stages, plan)
         self._picker = Picker(self._run.pool, plan.lock, self._scout.quality)
         self._seen: list[Finding] = []
         self._sections: list[Section] = []
@@ -66,7 +66,8 @@ class _Report:
                 f"round-{number}", say(run.job.lang, "Round {number}", number=number), private=run.has_files
             )
             if run.job.web and queries:
-                await self._scout.gather(scope, queries, pages)
+                # A plan that the user has reviewed is all that is sent.
+                await self._scout.gather(scope, queries, pages, widen=number == 1 and not run.job.review_plan)
             await self._round(scope, subtopics)
             if not self._sections and not self._differences:
                 scope.end("FAIL")
@@ -87,7 +88,7 @@ class _Report:
                 break
             pages = _PAGES_FOR_A_GAP * len(queries)
         outcome = await translate(self._stages, await self._assemble(subtopics))
-        figures = quality(run, outcome.claims, critique.score if critique else None, number)
+        figures = quality(run, outcome.claims, critique, number)
         return outcome.model_copy(update={"figures": figures})
 
     async def _round(self, scope: Scope, subtopics: Sequence[Subtopic]) -> None:

@@ -1,12 +1,12 @@
 """The scout, the scraper and the relevance filter: from queries to the sources that a report may use."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
 from dossier.core.records import Hit, Source
 from dossier.net.urls import canonical
-from dossier.pipeline.lock import TopicLock
-from dossier.pipeline.plan import Query
+from dossier.pipeline.plan import Plan, Query
 from dossier.runtime import shapes
 from dossier.runtime.budget import CapReached
 from dossier.runtime.scope import Scope
@@ -15,25 +15,37 @@ from dossier.runtime.tasks import together
 from dossier.sources.mirrors import Fingerprint, fingerprint
 from dossier.sources.rank import rank
 from dossier.text.languages import detect_language
+from dossier.text.words import WORD, terms
 
 _WAVE = 10
+_ENOUGH = 0.8  # of the pages wanted
+_WIDER = 4  # queries
 _GOOD_DOMAIN = 2
+_DWELLS = 0.25
 
 
 class Scout:
     """Its scopes see the topic and web pages, and never the user's files."""
 
-    def __init__(self, stages: Stages, lock: TopicLock) -> None:
-        self._stages, self._run, self._lock = stages, stages.run, lock
+    def __init__(self, stages: Stages, plan: Plan) -> None:
+        self._stages, self._run, self._lock, self._subject = stages, stages.run, plan.lock, plan.subject
         self.kept: list[Source] = []
         self.quality: dict[Source, int] = {}
         self.off_topic = 0
         self._tried = {canonical(source.source) for source in self._run.pool.given if not source.private}
         self._prints: list[Fingerprint] = []
 
-    async def gather(self, parent: Scope, queries: Sequence[Query], most: int) -> None:
+    async def gather(self, parent: Scope, queries: Sequence[Query], most: int, *, widen: bool) -> None:
         """Reads up to `most` more pages, best first."""
         scope = parent.child("scout", "; ".join(query.text for query in queries), private=False)
+        read = await self._read(scope, queries, most)
+        if read and len(read) < most * _ENOUGH and widen and await self._has_time(scope):
+            read += await self._read(scope, self._wider(read), most - len(read))
+        scope.end("done", f"Pages read: {len(read)}.")
+        if read:
+            await self._filter(parent.child("filter", "Which pages are about the topic?", private=False), read)
+
+    async def _read(self, scope: Scope, queries: Sequence[Query], most: int) -> list[tuple[Hit, Source]]:
         hits = await self._search(scope, queries)
         read: list[tuple[Hit, Source]] = []
         while hits and len(read) < most and (not read or await self._has_time(scope)):
@@ -42,9 +54,16 @@ class Scout:
             self._tried |= {canonical(hit.url) for hit in wave}
             pages = await together(self._run.pool.fetch(scope, hit.url) for hit in wave)
             read += [(hit, page) for hit, page in zip(wave, pages, strict=True) if isinstance(page, Source)]
-        scope.end("done", f"Pages read: {len(read)}.")
-        if read:
-            await self._filter(parent.child("filter", "Which pages are about the topic?", private=False), read)
+        return read
+
+    def _wider(self, read: Sequence[tuple[Hit, Source]]) -> list[Query]:
+        """Where the planned queries keep finding the same pages: the subject, with words that their titles share."""
+        subject = self._subject
+        known = set(terms(self._run.job.goal, subject.lang))
+        titles = [page.title for _, page in read if detect_language(page.title, subject.lang) == subject.lang]
+        words = (word for title in titles for word in dict.fromkeys(WORD.findall(title.lower())) if len(word) > 4)
+        shared = Counter(word for word in words if not known.issuperset(terms(word, subject.lang)))
+        return [Query(f"{subject.text} {word}", subject.lang) for word, n in shared.most_common(_WIDER) if n > 2]
 
     async def _search(self, scope: Scope, queries: Sequence[Query]) -> list[Hit]:
         """Each query's best hit comes before any query's second, and all of them before hits that seem off topic."""
@@ -100,6 +119,10 @@ class Scout:
         if standing == "sure" and hit.quality >= 0:
             return True
         if hit.quality >= _GOOD_DOMAIN and self._lock.mentions(text, detect_language(text)):
+            return True
+        # A small model turns down half of the good pages, so it decides only where the topic is marginal.
+        dwells = hit.quality >= 0 and self._lock.focus(f"{page.title}. {text}", detect_language(text)) >= _DWELLS
+        if dwells and not await self._stages.is_roomy("filter", scope):
             return True
         goal, passages = self._run.job.goal, self._run.pool.passages(page)
         sample = next((passage.text[:300] for passage in (*rank(goal, passages, 1), *passages)), "")

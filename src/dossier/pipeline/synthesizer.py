@@ -34,8 +34,7 @@ async def write_summary(stages: Stages, parent: Scope, sections: Sequence[Sectio
     scope = parent.child("summary", stages.run.job.goal)
     ranked = sorted(((n, f) for section in sections for n, f in enumerate(section.findings)), key=lambda pair: pair[0])
     leading = max(_by_language([finding for _, finding in ranked]).values(), key=len)
-    roomy = await stages.is_roomy("synthesizer", scope)
-    piece = await _Writer(stages, scope, leading[: _SUMMARY_FINDINGS if roomy else 4], words).summary()
+    piece = await _Writer(stages, scope, leading[:_SUMMARY_FINDINGS], words).summary(len(sections))
     scope.end("done")
     return piece
 
@@ -52,18 +51,22 @@ class _Writer:
         self._inserter = Inserter(stages, scope, desk, findings, words)
 
     async def section(self, heading: str) -> Outcome:
-        text = ""
-        if await self._stages.is_roomy("synthesizer", self._scope):
-            text = await self._write("synthesizer", "section", self._lines, f"Section: {heading}\nWrite the section")
-        return await self._inserter.admit(await self._polish(text), self._findings)
+        text = await self._draft("section", f"Section: {heading}\nWrite the section")
+        return await self._inserter.admit(text, self._findings)
 
-    async def summary(self) -> Outcome:
-        text = await self._write("synthesizer", "summary", self._lines, "Write the summary")
-        piece = await self._inserter.admit(await self._polish(text))
-        if any(not claim.failed for claim in piece.claims):
+    async def summary(self, sections: int) -> Outcome:
+        """Failing the model's, the finding that leads each section."""
+        piece = await self._inserter.admit(await self._draft("summary", "Write the summary"))
+        if any(claim.passed or claim.verdict == "unchecked" for claim in piece.claims):
             return piece
-        self._stages.run.ledger.rejected += piece.claims
-        return await self._inserter.admit("", self._findings[:4])
+        self._stages.run.ledger.rejected += (claim for claim in piece.claims if claim.failed)
+        return await self._inserter.admit("", self._findings[:sections])
+
+    async def _draft(self, prompt: str, task: str) -> str:
+        """A small model only copies its findings, or joins them wrongly, so code arranges those."""
+        if not await self._stages.is_roomy("synthesizer", self._scope):
+            return ""
+        return await self._polish(await self._write("synthesizer", prompt, self._lines, task))
 
     async def _polish(self, draft: str) -> str:
         """The polish is undone if it costs a finding or brings in a sentence that fails."""

@@ -3,13 +3,16 @@
 import re
 from functools import lru_cache
 
+from dossier.pipeline.clarity import abbreviations
 from dossier.text.figures import scan
 from dossier.text.languages import language
 from dossier.text.output import style
 from dossier.text.words import WORD, fold, terms
 
-_REFERENCES = re.compile(r"\s?\[\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\]|(?:\s\(\d{1,2}(?:[,–-] ?\d{1,2})*\))+(?= [.,;])")
-_LABEL = re.compile(r"^(?:\d{1,3}(?:, ?\d{1,3})* (?=[A-Z][a-z]))?(?:(?:Abstract|Text|[A-Z]{4,}(?:[ /][A-Z]+)*): )*")
+_REFERENCES = re.compile(
+    r"\s?\[\d{1,3}(?:\s?[,–-]\s?\d{1,3})*(?:\]|,(?= \[))|(?:\s\(\d{1,2}(?:[,–-] ?\d{1,2})*\))+(?= [.,;])"
+)
+_LABEL = re.compile(r"^(?:\d{1,3}(?:, ?\d{1,3})* (?=[A-Z][a-z]|A ))?(?:(?:Abstract|Text|[A-Z]{4,}(?:[ /][A-Z]+)*): )*")
 _SAME = 0.7
 _KEPT = 0.6
 
@@ -53,10 +56,27 @@ def tidy(text: str, lang: str) -> str:
     return text
 
 
-def is_faithful(restated: str, original: str, lang: str) -> bool:
-    """A whole sentence that keeps the figures and most of the words, so that no condition was lost on the way."""
+def is_faithful(restated: str, original: str, title: str, lang: str) -> bool:
+    """Stricter than the checker: no amount or condition was lost, and no name or gloss comes from elsewhere."""
+
+    def figures(text: str) -> set[tuple[object, ...]]:
+        return {(figure.value, figure.bound) for figure in scan(text, lang)}
+
+    main = re.sub(r"\([^()]*\)", "", original)
+    amounts = {(figure.value, figure.bound) for figure in scan(original, lang) if figure.unit or figure.currency}
     return (
         restated.endswith((".", "。"))
-        and share(original, restated, lang) >= _KEPT
-        and values(original, lang) <= values(restated, lang)
+        and share(main, restated, lang) >= _KEPT
+        and figures(main) | amounts <= figures(restated)
+        and all(gloss in original for gloss in re.findall(r"\w+ \(\w*", restated))
+        and abbreviations(restated) <= abbreviations(f"{original} {title}")
+        and not new_names(restated, f"{original} {title}", lang)
     )
+
+
+def names(text: str) -> list[str]:
+    return [word for word in WORD.findall(text)[1:] if word[0].isupper()]
+
+
+def new_names(text: str, other: str, lang: str) -> bool:
+    return not words_of(" ".join(names(text)), lang) <= words_of(other, lang)
