@@ -48,7 +48,9 @@ def test_one_day_in_many_spellings(text, lang):
     assert [figure.date for figure in scan(text, lang)] == [(2021, 3, 4)]
 
 
-@pytest.mark.parametrize("text", ["H1N1", "COVID-19", "as shown [12]", "at 10:45", "It may rain", "https://a.example/7"])
+@pytest.mark.parametrize(
+    "text", ["H1N1", "COVID-19", "as shown [12]", "at 10:45", "It may rain", "https://a.example/7"]
+)
 def test_digits_that_are_no_quantities(text):
     assert scan(text, "en") == []
 

@@ -8,7 +8,27 @@ from dossier.text.languages import detect_language
 from dossier.text.sentences import sentence_spans, sentences
 from dossier.text.words import terms
 
-PIECES = ["word", "Dr.", "İ", "ß", "3.5", ".", ". ", "? ", "。", " ", "\n", "\r\n", "\n\n", "| ", "# ", "“", "桥", "😀", "é"]
+PIECES = [
+    "word",
+    "Dr.",
+    "İ",
+    "ß",
+    "3.5",
+    ".",
+    ". ",
+    "? ",
+    "。",
+    " ",
+    "\n",
+    "\r\n",
+    "\n\n",
+    "| ",
+    "# ",
+    "“",
+    "桥",
+    "😀",
+    "é",
+]
 
 
 @pytest.mark.parametrize(

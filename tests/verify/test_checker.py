@@ -139,7 +139,8 @@ def test_any_changed_amount_is_refused_wherever_else_the_page_has_it():
 
 def test_any_text_gets_a_verdict_with_spans_inside_the_source():
     chance = random.Random(5)
-    words = [*(MARKET + " " + TEAM).split(), *'| | \n \n --- # " ( ) not if by because 第 不 İ ~~ 0 is than'.split(" ")]
+    marks = '| | \n \n --- # " ( ) not if by because 第 不 İ ~~ 0 is than'
+    words = f"{MARKET} {TEAM} {marks}".split(" ")
     for _ in range(300):
         text = " ".join(chance.choices(words, k=chance.randrange(1, 40)))
         parts = text.split(" ")

@@ -216,7 +216,8 @@ def _numbers(text: str, folded: str, marks: Notation) -> Iterator[Figure]:
         plain = figure.kind == "number" and figure.value == bare.value and not (figure.currency or figure.per)
         if plain and len(digits) == 4 and digits.isdigit() and 1000 <= bare.value <= 2100:
             in_year = figure.unit == "year" and not marks.month_first  # "2023 yılında"
-            if in_year or (figure.unit is None and figure.bound in (None, "about")):
+            counts = marks.unspaced and folded[figure.end : figure.end + 1] >= "\u3400"  # "1800人"
+            if in_year or (figure.unit is None and figure.bound in (None, "about") and not counts):
                 year = int(digits)
                 figure = _year(bare.start, figure.end, year)
                 if (short := _SHORT_YEAR.match(folded, at)) and int(short[1]) > year % 100:

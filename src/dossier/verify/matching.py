@@ -36,7 +36,7 @@ def same_word(claimed: Token, other: Token) -> bool:
     if claimed.entry.keys.isdisjoint(other.entry.keys):
         return claimed.kind == "name" and _same_root(claimed.form, other)
     if claimed.kind != "name":
-        return other.kind != "function" or claimed.kind == "function" or claimed.tagged("weighty")
+        return other.kind != "function" or claimed.kind == "function" or claimed.tagged("weighty") or other.hedges
     if other.kind == "function" and not other.opens and len(other.form) < 4:
         return False
     shared = claimed.entry.keys & other.entry.keys

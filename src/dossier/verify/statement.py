@@ -242,6 +242,8 @@ def _supposed(mark: Token, statement: Statement) -> list[Token]:
 def _governed(mark: Token, statement: Statement, *, everything: bool) -> list[Token]:
     if mark.entry.inflected:
         return [mark, *[t for t in statement.content[: mark.place] if t.part == mark.part][-1:]]
+    if statement.text.startswith((")", "—"), mark.end):
+        return []  # "(or not)"
     if statement.lexicon.verb_last:
         return [token for token in statement.content[: mark.place] if token.part == mark.part][-_REACH:]
     following = [t for t in statement.content[mark.place :] if t.clause == mark.clause and t is not mark]

@@ -72,7 +72,9 @@ def check_coverage(match: Match) -> Iterator[Problem]:
         if absent and len(tokens := list(stretch)) >= _STRETCH + unspaced:
             yield _lacks(match, tokens)
     for token in claim.content:
-        if token.kind == "word" and token.tagged("weighty") and token not in match.found:
+        following = claim.beside(token, 1)
+        merely = token.form == "only" and following is not None and following.figure is not None  # "only 5%"
+        if token.kind == "word" and token.tagged("weighty") and token not in match.found and not merely:
             yield _lacks(match, [token])
     if coverage(match) < (_ENOUGH_CHARACTERS if unspaced else ENOUGH) or (
         len(missing) > _MOST_MISSING and not unspaced

@@ -19,6 +19,8 @@ def _equation(claim: Statement) -> tuple[Run, Token] | None:
     names = [run for run in claim.names() if role(claim, run) == "actor"]
     if not names or len(claim.content) > SHORT + 2:
         return None
+    if (called := claim.beside(names[-1][0], -1)) and called.tagged("naming") and not names[-1][0].preposition:
+        return names[-1], called
     if names[-1][-1] is claim.content[-1] and _follows_being(claim, names[-1][0]):
         name, start = names[-1], claim.content[0]
     elif names[0][0].place == 0 and (after := claim.beside(names[0][-1], 1)) and _follows_being(claim, after):
@@ -32,7 +34,7 @@ def _equation(claim: Statement) -> tuple[Run, Token] | None:
 def _holders(link: Link) -> Run:
     """The names that stand straight after a noun, or that do what its verb says."""
     source = link.sentence.statement
-    if is_verb(source, link.token):
+    if is_verb(source, link.token) and not link.token.tagged("naming"):
         return doer(source, link.token) if is_passive(source, link.token) else []
     found: Run = []
     for token in source.content[link.token.place + 1 :]:
@@ -53,6 +55,8 @@ def check_offices(match: Match) -> Iterator[Problem]:
     name, noun = equation
     rivals: list[tuple[Link, Run]] = []
     for link in match.counterparts(noun):
+        if noun.tagged("naming") and not (link.token.tagged("naming") and match.share(noun, link.sentence) > 0.5):
+            continue
         holders, source = _holders(link), link.sentence.statement
         ours = mentions(match, name, link.sentence)
         before = any(0 < link.token.place - run[-1].place <= 4 for run in ours)

@@ -10,6 +10,7 @@ from dossier.verify.rules.segments import dates_in, excludes, figure_of, is_arti
 from dossier.verify.rules.syntax import is_verb, role
 from dossier.verify.statement import Statement, Token
 
+_BESIDE = 2
 _MOVES = ("start", "end", "difference")
 
 
@@ -123,9 +124,34 @@ def other_owner(match: Match, token: Token, link: Link) -> Problem | None:
         # "Founded in 1990 and sold in 1995": each date has a verb of its own.
         event = dates_in([token]) and not verb and any(is_verb(source, word) for word in leading)
         event = event and any(is_verb(source, word) for word in borrowed)
-        if wrong_name or parallel or event or (own and not ours and not (move_of(link.token) and len(own) < 2)):
+        if (
+            wrong_name
+            or parallel
+            or event
+            or _next_to(match, token, link, other)
+            or (own and not ours and not (move_of(link.token) and len(own) < 2))
+        ):
             return belongs_elsewhere(match, token, link, Link(sentence, other, 0))
     return None
+
+
+def _next_to(match: Match, token: Token, link: Link, other: Token) -> bool:
+    """Whether the word beside the claim's figure is beside another in the source, whose own has a different one."""
+    sentence, source = link.sentence, link.sentence.statement
+
+    def near(statement: Statement, figure: Token, side: int) -> list[Token]:
+        words = [t for t in segment(statement, figure) if 0 < (t.place - figure.place) * side <= _BESIDE]
+        return [word for word in words if word.part == figure.part and not (word.light or word.figure)]
+
+    for side in (-1, 1):
+        own, theirs = near(source, link.token, side), near(source, other, side)
+        found = [set(sentence.links.get(word, ())) for word in near(match.claim, token, side)]
+        taken = any(each & set(theirs) and not each & set(segment(source, link.token)) for each in found)
+        unused = [word for word in own if not match.claimed(sentence, word)]
+        lead = side == -1 and len(unused) < len(own)
+        if taken and not lead and any(not (is_verb(source, word) or word.entry.direction) for word in unused):
+            return not (side == -1 and move_of(link.token))
+    return False
 
 
 def _out_of_order(match: Match, token: Token, link: Link, kin: list[Token]) -> Problem | None:

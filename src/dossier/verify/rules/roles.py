@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.located import Link
 from dossier.verify.matching import Match
-from dossier.verify.rules.binding import mentions, same_bearer, strangers
-from dossier.verify.rules.syntax import doer, done_to, is_passive, is_verb, preposition, role
+from dossier.verify.rules.binding import SHORT, mentions, same_bearer, strangers
+from dossier.verify.rules.syntax import doer, done_to, is_passive, is_verb, preposition, role, shares_verb
 from dossier.verify.statement import Statement, Token
 
 _NEAR = 5  # content words between a verb and its subject or object
@@ -87,7 +87,8 @@ def _swapped_characters(match: Match, verb: Token, link: Link) -> bool:
 def _other_doer(match: Match, verb: Token, link: Link) -> bool:
     """Whether the source has the claim's doer as the one it is done to, or names someone else as the doer."""
     claim, sentence, source = match.claim, link.sentence, link.sentence.statement
-    if verb.entry.stem != link.token.entry.stem or not (is_verb(claim, verb) and is_verb(source, link.token)):
+    acts = is_verb(source, link.token) or [word.form for word in link.token.before] == ["to"]
+    if verb.entry.stem != link.token.entry.stem or not (is_verb(claim, verb) and acts):
         return False
     ours, theirs = doer(claim, verb), doer(source, link.token)
     nearest = sorted(ours, key=lambda token: abs(token.place - verb.place))[:3]
@@ -97,6 +98,8 @@ def _other_doer(match: Match, verb: Token, link: Link) -> bool:
     found = [name for run in runs for name in mentions(match, run, sentence)]
     if any(name[0] in theirs and (role(source, name) != "of" or name[0].part == link.token.part) for name in found):
         return False
+    if any(shares_verb(source, name, link.token) for name in found):
+        return False
     if any(name[-1] in done_to(source, link.token)[-1:] for name in found):
         return bool(done_to(claim, verb)) and not verb.light
     others = [name for name in strangers(match, runs[-1], sentence, ours) if name[0] in theirs]
@@ -104,7 +107,7 @@ def _other_doer(match: Match, verb: Token, link: Link) -> bool:
     if not is_passive(source, link.token) and theirs:
         close = theirs[-1].part == link.token.part
         others = [name for name in others if name[-1] is theirs[-1] or (not close and name[0].part < theirs[-1].part)]
-    return bool(others) and match.anchored(verb, link)
+    return bool(others) and (match.anchored(verb, link) or (len(claim.content) <= SHORT and link.fit > 0))
 
 
 def _cases_swapped(match: Match) -> Iterator[Problem]:

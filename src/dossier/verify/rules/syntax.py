@@ -63,9 +63,13 @@ def _until_a_verb(statement: Statement, tokens: Run) -> Run:
 
 
 def _subject(statement: Statement, verb: Token) -> Run:
-    if any(word.tagged("pronouns") or word.tagged("joins") or word.tagged("end") for word in verb.before):
+    if any(word.tagged("pronouns") or word.tagged("joins") for word in verb.before):
         return []
-    return _until_a_verb(statement, statement.content[: verb.place][::-1])[::-1]
+    if any(word.tagged("end") for word in verb.before):  # "Ada decided to sell"
+        leading = statement.beside(verb, -1)
+        return _subject(statement, leading) if leading and is_verb(statement, leading) else []
+    words = _until_a_verb(statement, statement.content[: verb.place][::-1])[::-1]
+    return [word for word in words if word.kind != "word" or not word.form.endswith("ly")]
 
 
 def doer(statement: Statement, verb: Token) -> Run:
@@ -85,6 +89,14 @@ def done_to(statement: Statement, verb: Token) -> Run:
         return []
     rest = statement.content[first.place + 1 :]
     return [first, *takewhile(lambda t: t.part == first.part and not (t.before or is_verb(statement, t)), rest)]
+
+
+def shares_verb(statement: Statement, name: Run, verb: Token) -> bool:
+    """Whether a name opens a part that leaves the verb out: "Ada scored 3, and Rui 2"."""
+    part = [token for token in statement.content if token.part == name[0].part]
+    verbless = not any(is_verb(statement, t) or any(word.tagged("auxiliaries") for word in t.before) for t in part)
+    opens = part[0] is name[0] and preposition(statement, name[0]) is None
+    return opens and verbless and name[0].place > verb.place and len(part) > len(name)
 
 
 def abbreviates(short: Run, long: Run) -> bool:
