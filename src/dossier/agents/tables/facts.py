@@ -148,6 +148,7 @@ def _version(column: Column, parts: Sequence[Reading], lang: str) -> Fact:
 def _label(table: EvidenceTable, entry: Entry) -> str:
     group, name = entry.text(table.group) or entry.text(table.address).partition(",")[0], entry.text(table.name_key)
     if not name and table.anchor in entry.facts:
-        name = f"({table.column(table.anchor).title.lower()} {entry.text(table.anchor)})"
+        words = entry.facts[table.anchor].readings[0].words
+        name = f"({words} {table.column(table.anchor).title.lower()})" if words.isdigit() else f"({words})"
     words = name if group.casefold() in name.casefold() else f"{group} {name}"
     return words.strip() or entry.sources[0].title or entry.sources[0].source

@@ -87,6 +87,8 @@ def _belongs(table: EvidenceTable, item: Item, row: Row) -> bool:
 
 
 def _same_thing(table: EvidenceTable, one: Item, other: Item) -> bool | None:
+    if (one.source.source, one.part) == (other.source.source, other.part) and _differ(one, other, table.measure):
+        return False  # the commonest case, and so the first
     if _differ(one, other, table.anchor):
         return False
     together = same_group(table, one, other)

@@ -1,19 +1,23 @@
 """All the things on one page, each with its name, its group, and what the page says of the whole group."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from dossier.agents.tables.cards import read_section
 from dossier.agents.tables.finder import Finder
 from dossier.agents.tables.grids import read_table
-from dossier.agents.tables.items import Item, Reading, avoided, distinct, phrases, same_address
+from dossier.agents.tables.groups import Surroundings
+from dossier.agents.tables.items import Item, avoided, distinct, phrases
 from dossier.agents.tables.merge import Row, merge
 from dossier.agents.tables.outline import Section, outline
 from dossier.agents.tables.sentences import loose_sentences
 from dossier.agents.tables.structured import PageData
-from dossier.core.recipe import Column, EvidenceTable
+from dossier.core.recipe import EvidenceTable
 from dossier.core.records import Document, Source
 from dossier.text.words import fold
+
+_OWNER = re.compile(r"\b(?:[Ww]e (?:have|offer)|[Oo]ur)\b")
 
 
 @dataclass
@@ -21,100 +25,9 @@ class Sheet:
     """`groups` hold only shared values, as a page of rules or fees does."""
 
     finder: Finder
-    page: Section
     items: list[Item]
     groups: list[Item]
-    title: str
     loose: list[Item] = field(default_factory=list)  # sentences with a measure, which are things if they name one
-
-    def complete(self, item: Item) -> None:
-        """Gives an item its group, and the shared values of the sections around it."""
-        table = self.finder.table
-        lineage = self._lineage(item)
-        if len(self.groups) == 1 and self._agree([item, self.groups[0]]) and self._agree(self.items):
-            item.fill(self.groups[0].found)
-        if table.group and (group := self._group(item, lineage)):
-            item.fill({table.group: [group]})
-        for section in lineage:
-            inside = [other for other in self.items if section in self._lineage(other)]
-            if not self._agree([item, *inside]):
-                break
-            for column in self.finder.columns:
-                if column.shared and column.key not in item.found:
-                    item.fill({column.key: self._stated(section, column, item)})
-
-    def _lineage(self, item: Item) -> list[Section]:
-        """Page data is in no section, so it is taken to be under the title."""
-        if item.part.startswith(("text", "table")):
-            return self.page.at(item.span[0]).lineage()
-        return [*self._titles(), self.page] if len(self._titles()) == 1 else [self.page]
-
-    def _agree(self, items: Sequence[Item]) -> bool:
-        """Nothing says that they belong to different groups."""
-        table = self.finder.table
-        names = distinct(filter(None, (item.first(table.group) for item in items)))
-        return len(names) < 2 and len(_addresses([found for item in items if (found := item.first(table.address))])) < 2
-
-    def _stated(self, section: Section, column: Column, item: Item) -> list[Reading]:
-        """The one value that a section gives, apart from what it says of other things."""
-        table = self.finder.table
-        busy = {
-            outer for other in self.items if other.part.startswith(("text", "table")) for outer in self._lineage(other)
-        }
-        parts = [section, *(inner for child in section.children if child not in busy for inner in child.walk())]
-        if section is self.page:  # data belongs to no section, and a title holds the whole page
-            parts = (
-                list(self.page.walk())
-                if len(self._titles()) == 1 and not busy - {self.page, *self._titles()}
-                else parts
-            )
-        owned = [other for other in self.items if other.part.startswith("text") and other is not item]
-        addresses = _addresses(
-            [*(r for part in parts for r in part.readings(table.address)), *item.found.get(table.address, ())]
-        )
-        if len(addresses) > 1:
-            parts = [part for part in parts if not part.readings(table.address)]
-        found = [
-            reading
-            for part in parts
-            for reading in part.readings(column.key)
-            if not any(other.span[0] <= reading.start < other.span[1] for other in owned if len(self.items) > 1)
-        ]
-        if column.key == table.address:
-            found = sorted(found, key=lambda reading: -len(reading.words))
-            return found[:1] if len(_addresses(found)) == 1 else []
-        return distinct(found) if column.adds or len(distinct(found)) == 1 else []
-
-    def _titles(self) -> list[Section]:
-        return [section for section in self.page.children if section.level == 1]
-
-    def _group(self, item: Item, lineage: Sequence[Section]) -> Reading | None:
-        """The outermost name over an item that does not also stand over another address."""
-        table = self.finder.table
-        own = [reading for other in self.items if (reading := other.first(table.address))]
-        for section in reversed(lineage):
-            within = [reading for inner in section.walk() for reading in inner.readings(table.address)]
-            if section.name and section.level and len(_addresses(within + own * (section.level == 1))) < 2:
-                if section.level == 1 or within or not (titled := self._titled()):
-                    return (
-                        section.name
-                        if section.level == 1 or within or section.children or self._holds_several(section)
-                        else None
-                    )
-                return titled
-        everywhere = [reading for section in self.page.walk() for reading in section.readings(table.address)]
-        return self._titled() if len(_addresses(everywhere + own)) < 2 else None
-
-    def _holds_several(self, section: Section) -> bool:
-        return sum(section in self._lineage(item) for item in self.items) > 1
-
-    def _titled(self) -> Reading | None:
-        """The name in the page's title, where the text has it too."""
-        finder = self.finder
-        title = Finder(finder.table, finder.source, Document(text=self.title, main="", lang=finder.lang))
-        name = title.name_in(0, len(self.title))
-        at = finder.text.find(name.words) if name else -1
-        return finder.reading(name.words, at, (0, len(name.words))) if name and at >= 0 else None
 
 
 def read_page(table: EvidenceTable, source: Source, document: Document) -> Sheet:
@@ -138,15 +51,15 @@ def read_page(table: EvidenceTable, source: Source, document: Document) -> Sheet
         item.weak = bool(stated) and not table.anchor
 
     groups = list({(g.first(table.group) or g).__repr__(): g for g in data.groups if g.found}.values())
-    sheet = Sheet(finder, page, [*data.things, *in_tables, *in_text], groups, document.title)
-    for item in sheet.items:
-        sheet.complete(item)
+    sheet = Sheet(finder, [*data.things, *in_tables, *in_text], groups)
+    surroundings = Surroundings(finder, page, document.title, sheet.items, groups)
+    surroundings.complete(sheet.items)
     for item in in_text:
         _name_by_heading(table, page.at(item.span[0]), item, in_text)
     for item in sheet.items:
         _part_names(finder, item)
     for item in in_text:
-        item.weak |= bool(table.group) and _is_remark(table, item, sheet)
+        item.weak |= bool(table.group) and _is_remark(sheet, page, item)
     _drop_borrowed(table, sheet.items)
     things = [item for item in sheet.items if not item.weak]
     if len(things) == 1 and not table.anchor:
@@ -155,7 +68,7 @@ def read_page(table: EvidenceTable, source: Source, document: Document) -> Sheet
         sheet.loose = [item for section in page.walk() for item in loose_sentences(finder, section, sheet.items)]
     if table.group and not things:
         whole = Item(source, "page", (0, 0))
-        sheet.complete(whole)
+        surroundings.complete([whole])
         sheet.groups = [whole] if len(groups) < 2 else groups
     return sheet
 
@@ -209,24 +122,41 @@ def _name_by_heading(table: EvidenceTable, section: Section, item: Item, items: 
             item.found[table.name_key] = [section.name]
 
 
-def _is_remark(table: EvidenceTable, item: Item, sheet: Sheet) -> bool:
+def _is_remark(sheet: Sheet, page: Section, item: Item) -> bool:
     """A figure with no name, address or group to belong to is about the market, as in a guide to an area."""
+    table, text = sheet.finder.table, sheet.finder.text
     if item.first(table.name_key) or item.first(table.address):
         return False
     if group := item.first(table.group):  # which may be only the title of an article
-        if all(not word.islower() or len(word) < 4 or word in table.filler for word in group.words.split()):
+        if text.count(group.words) > 1 or _OWNER.search(text):
             return False
     elif any(other.first(table.group) for other in sheet.items):
         return True
-    in_prose = any(line.prose and line.start <= item.span[0] < line.end for line in sheet.page.at(item.span[0]).lines)
+    in_prose = any(line.prose and line.start <= item.span[0] < line.end for line in page.at(item.span[0]).lines)
     return in_prose and not any(key in item.found for key in table.same if key != table.anchor)
 
 
 def _part_names(finder: Finder, item: Item) -> None:
-    """Of "Elm Court, No. 4", the first part is the group and the second the name."""
+    """Takes apart "Elm Court, No. 4" into a group and a name, and an address likewise."""
     table = finder.table
-    if address := item.first(table.address):
-        item.fill({table.name_key: finder.mentions(address.start, address.end).get(table.name_key, [])[:1]})
+    if address := item.first(table.address):  # which may hold other columns, and knows them better than the page
+        said = finder.mentions(address.start, address.end)
+        item.fill({table.name_key: said.pop(table.name_key, [])[:1]})
+        for key, found in said.items():
+            mine, column = item.first(key), table.column(key)
+            if (
+                column.type == "text"
+                and column.shared
+                and key != table.group
+                and not (mine and address.start <= mine.start < address.end)
+            ):
+                item.found[key] = found[:1]
+    if table.group and item.part.startswith("text") and (name := item.first(table.name_key)):
+        start = finder.text.rfind("\n", 0, name.start) + 1
+        lead = re.fullmatch(r"(?:[A-Z][\w'’]* ){0,3}[A-Z][\w'’]*(?:,| [-–—]) ", finder.text[start : name.start])
+        item.fill(
+            {table.group: list(filter(None, [lead and finder.name_in(start, start + len(lead[0].rstrip(" ,-–—")))]))}
+        )
     if (group := item.first(table.group)) and (codes := finder.mentions(group.start, group.end).get(table.name_key)):
         words = finder.text[group.start : codes[0].start].rstrip(" ,-–—")
         if words and codes[0].end == group.end:
@@ -247,11 +177,3 @@ def _drop_borrowed(table: EvidenceTable, items: Sequence[Item]) -> None:
         if borrowed or anchor.high is not None:
             item.found[table.measure] = [replace(measure, value=None)]
             item.weak |= borrowed and not item.first(table.name_key)
-
-
-def _addresses(readings: Sequence[Reading]) -> list[Reading]:
-    found: list[Reading] = []
-    for reading in readings:
-        if not any(same_address(reading.words, other.words) for other in found):
-            found.append(reading)
-    return found

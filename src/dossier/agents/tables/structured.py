@@ -161,9 +161,6 @@ class PageData:
                     item.found[column.key] = found[:1]
         for child in self._children(node, *_PROPERTIES):
             item.fill(self._property(child))
-        if address := item.first(table.address):  # as one text, it may hold other columns, such as the town
-            said = finder.mentions(address.start, address.end)
-            item.fill({key: found[:1] for key, found in said.items() if table.column(key).type == "text"})
         is_group = bool(node.types & set(table.group_types))
         if (name := item.first(table.name_key)) and not is_group:
             said = finder.mentions(name.start, name.end)
