@@ -91,6 +91,7 @@ def test_ctrl_c_saves_the_table_and_the_run_goes_on_from_its_journal(world, caps
 
     world.script.researcher = hold
     Path("goals.txt").write_text(f"{ASK_BRIDGE}\n{ASK_TOWER}\n")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # in a background job, the child would ignore it
     with world.start("batch", "goals.txt", "-o", "out.csv") as process:
         assert reached.wait(60)
         process.send_signal(signal.SIGINT)

@@ -74,6 +74,7 @@ async def hand_over(job: Job, settings: Settings, folder: Path) -> Result:
             Ticket(name, order.id, settings.temporal_heartbeat),
             id=workflow_id,
             task_queue=settings.temporal_queue,
+            task_timeout=timedelta(seconds=min(settings.temporal_heartbeat, 120)),  # Temporal's limit
             id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
         )
         await handle.result()
