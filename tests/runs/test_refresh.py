@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.runs import contents, document, folder_of, killed_at
+from tests.support.runs import contents, document, entries, folder_of, killed_at
 from tests.support.site import Response, article, redirect
 from tests.support.world import ASK_BRIDGE, ASK_TOWER, BRIDGE, HARBOUR, PAGES, TOWER, command
 
@@ -13,6 +13,12 @@ LONGER = "The Varda Bridge is 1,310 metres long."
 
 def changes(found):
     return [claim["change"] for claim in found["claims"]]
+
+
+def last_claim_was(run, **fields):
+    *events, finished = entries(run)
+    finished["result"]["claims"][-1] |= fields
+    (run / "journal.jsonl").write_text("".join(f"{json.dumps(event)}\n" for event in [*events, finished]))
 
 
 def test_what_holds_exits_0_even_on_a_page_that_moved_or_grew(world, run, capsys):
@@ -37,13 +43,13 @@ def test_what_changed_and_what_is_gone(world, run, capsys):
     assert changes(document(capsys, "refresh", found["report"], status=3)) == changes(found)
 
 
-def test_a_conclusion_changes_with_what_it_rests_on(world, capsys):
-    world.script.answer = f"{BRIDGE} {TOWER} So the Varda Bridge is a long one."
-    report = document(capsys, f"{ASK_BRIDGE} {ASK_TOWER}")["report"]
+def test_a_conclusion_changes_with_what_it_rests_on(world, run, capsys):
+    evidence = document(capsys, "--replay", run)["claims"][0]["evidence"]
+    last_claim_was(run, text="So it is a long walk.", verdict="inferred", rests_on=[BRIDGE], evidence=evidence)
     world.site.pages["/bridge"] = article("Varda Bridge", LONGER)
-    claim = document(capsys, "refresh", report, status=3)["claims"][2]
-    assert claim["change"] == "changed" and BRIDGE in claim["rests_on"] and BRIDGE in claim["reason"]
-    assert claim["evidence"][0]["quote"] == LONGER
+    claim = document(capsys, "refresh", run, status=3)["claims"][2]
+    assert claim["change"] == "changed" and BRIDGE in claim["reason"]
+    assert [claim[side][0]["quote"] for side in ("previous", "evidence")] == [BRIDGE, LONGER]
 
 
 def test_a_sentence_that_left_its_page_is_gone(world, run, capsys):
@@ -59,11 +65,7 @@ def test_a_site_that_says_no_is_not_gone(world, run, capsys):
 
 
 def test_a_paraphrase_that_the_judge_passed_holds_while_its_passage_stands(world, run, capsys):
-    journal = run / "journal.jsonl"
-    *events, last = journal.read_text(encoding="utf-8").splitlines()
-    finished = json.loads(last)
-    finished["result"]["claims"][2] |= {"text": "Crowds of voyagers thronged the port.", "verdict": "supported"}
-    journal.write_text("\n".join([*events, json.dumps(finished), ""]), encoding="utf-8")
+    last_claim_was(run, text="Crowds of voyagers thronged the port.", verdict="supported")
     world.site.pages["/harbour"] = article("Selm Harbour", "A cafe has opened.", HARBOUR)
     assert changes(document(capsys, "refresh", run)) == ["holds"] * 3
     world.site.pages["/harbour"] = article("Selm Harbour", "A cafe has opened on the quay, beside the ticket office.")
@@ -95,7 +97,7 @@ def test_a_refresh_can_be_resumed_and_an_unfinished_run_cannot_be_refreshed(worl
 def test_a_follow_up_is_answered_from_the_runs_own_sources(world, run, capsys, size):
     world.model.models[0] = type(world.model.models[0])(size=size)
     before = contents(world.runs)
-    found = document(capsys, "ask", run, "Which Norrby studio was its architect?")
+    found = document(capsys, "ask", run, "Who was the architect?")
     assert "Norrby Studio" in found["answer"] and found["claims"][0]["evidence"][0]["source"].endswith("/tower")
     assert world.site.requests == []
     assert before.items() < contents(world.runs).items()
