@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,7 @@ def put_online(team):
 
 def test_the_default_goal_on_the_web(team, capsys):
     put_online(team)
+    team.script.findings = "Two bedroom apartments for rent in Reston from $1,200."
     status, out, _ = command(capsys, "--workflow", "apartments", "--json")
     document = json.loads(out)
     scored = score(document["table"], [unit for unit in true_units(FIRST) if "Juniper" not in unit["community"]])
@@ -45,6 +47,7 @@ def test_the_default_goal_on_the_web(team, capsys):
     assert "Beds: 1–2" in answer and "Rent: under $3,000" in answer and "City: Reston / Herndon" in answer
     assert "$2,760 / $2,845" in picks and not any(miss in picks for miss in ("Corbin", "Unit 601", "Dogwood", "Ash"))
     assert "blocked.html" in answer and "1,200" not in answer
+    assert "transit fare to the city is $6.75" in answer.partition("## The area")[2]
     with Path(document["report"]).with_suffix(".csv").open(encoding="utf-8-sig") as saved:
         assert [row["rent"] for row in csv.DictReader(saved)] == [str(row["rent"] or "") for row in document["table"]]
     assert command(capsys, "--replay", document["report"], "--reaudit")[0] == 0
@@ -207,6 +210,14 @@ async def test_links_to_floor_plans_are_followed(team, hunt):
     team.site.routes["/plans"] = UNPLACED
     _, [row] = await hunt(web=True)
     assert row["rent"] == 2500 and "/jobs" not in team.site.paths
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+async def test_units_that_a_script_adds_to_a_page_with_text_are_read(team, hunt):
+    team.site.pages["/quarry"] = (SETS / "second/quarry.html").read_text(encoding="utf-8")
+    result, rows = await hunt(web=True)
+    assert [(row["beds"], row["rent"]) for row in rows] == [(1, 2120), (2, 2870)]
+    assert {claim.change for claim in (await api.refresh(result.report)).claims} == {"holds"}
 
 
 async def test_a_dead_model_still_gives_the_table_and_the_run_resumes(team):

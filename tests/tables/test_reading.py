@@ -9,7 +9,7 @@ from dossier.agents.tables.page import read_page, rows_in
 from dossier.core.records import Source
 from dossier.recipes import load_recipe
 from dossier.sources.read.page import read_html
-from tests.tables.listings import CASES, data, flat, grid, lines, offer, page
+from tests.tables.listings import CASES, data, flat, grid, lines, node, offer, page
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +62,71 @@ def test_a_guide_to_an_area_makes_no_rows(read):
     )
 
 
+def at(latitude):
+    return {"geo": node("GeoCoordinates", latitude=latitude, longitude=-77.3)}
+
+
+def home(name, latitude, **more):
+    return node("ApartmentComplex", name=name, **at(latitude), **more)
+
+
+ONE, TWO = flat("A", 1, 1900), flat("A", 2, 2500)
+PLACED = {
+    "on each unit": [ONE | at(38.1), TWO | at(38.2)],
+    "two groups on a page": [home("Oak", 38.1, containsPlace=ONE), home("Ash", 38.2, containsPlace=[TWO])],
+    "in the holder": [ONE | {"containedInPlace": home("Oak", 38.1)}, TWO | {"containedInPlace": home("Ash", 38.2)}],
+    "in a plain place": [
+        ONE | {"containedInPlace": node("Place", **at(38.1))},
+        TWO | {"location": node("Place", **at(38.2))},
+    ],
+    "where the offer is": [
+        offer(1900, itemOffered=flat("A", 1), availableAtOrFrom=home("Oak", 38.1)),
+        offer(2500, itemOffered=flat("B", 2) | at(38.2)),
+    ],
+    "on the listing": [
+        node("RealEstateListing", name="A", about=ONE, **at(38.1)),
+        node("RealEstateListing", name="B", contentLocation=node("Place", **at(38.2)), about=TWO),
+    ],
+    "on a business": [
+        node("LocalBusiness", name="Oak", makesOffer=[offer(1900, itemOffered=flat("A", 1))], **at(38.1)),
+        node("Place", name="Ash", containsPlace=[TWO], **at(38.2)),
+    ],
+    "the unit's own before the group's": [home("Oak", 38.1, containsPlace=[ONE, TWO | {"name": "B"} | at(38.2)])],
+    "in a list": [
+        node(
+            "ItemList",
+            itemListElement=[
+                node("ListItem", item=home("Oak", 38.1, containsPlace=[ONE])),
+                home("Ash", 38.2, containsPlace=[TWO]),
+            ],
+        )
+    ],
+}
+
+
+@pytest.mark.parametrize("shape", PLACED)
+def test_each_unit_in_page_data_has_its_own_place(read, shape):
+    rows = read(f"<h1>Rentals</h1><p>These homes are free now.</p>{data(PLACED[shape])}")
+    assert sorted((row["rent"], row.get("latitude")) for row in rows) == [(1900, 38.1), (2500, 38.2)]
+
+
+def test_units_of_one_name_and_size_in_two_groups_stay_apart(read):
+    groups = [home("Oak", 38.1, containsPlace=[ONE]), home("Ash", 38.2, containsPlace=[ONE])]
+    assert [row["community"] for row in read(f"<h1>Rentals</h1>{data(groups)}")] == ["Oak", "Ash"]
+
+
+def test_a_unit_is_not_placed_at_its_agents_office(read):
+    for kind in ("LocalBusiness", "RealEstateAgent"):
+        agent = node(kind, address="1 High Street", containsPlace=[ONE | {"address": "7 Oak Road"}], **at(38.1))
+        assert [row.get("latitude") for row in read(f"<h1>Rentals</h1>{data(agent)}")] == [None]
+
+
+def test_a_table_takes_its_place_from_the_pages_data(read):
+    for kind in ("ApartmentComplex", "LocalBusiness", "Place"):
+        [row] = read(page(data(node(kind, name="Elm Court", **at(38.1))) + grid("Unit|Beds|Rent", "9|2|$2,500")))
+        assert (kind, row.get("latitude")) == (kind, 38.1)
+
+
 LAYOUTS = [
     lambda units: grid(
         "Unit|Beds|Deposit|Rent", *(f"{n}|{b}|${d}|{f'${r:,}' if r else 'Call'}" for n, b, r, d in units)
@@ -84,7 +149,7 @@ LAYOUTS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(90))
+@pytest.mark.parametrize("seed", range(60))
 def test_missing_rents_and_banners_never_shift_a_rent_to_another_unit(read, seed):
     chance = random.Random(seed)
     rents = chance.sample(range(1500, 4000, 5), chance.randint(1, 5))

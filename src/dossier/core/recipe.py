@@ -124,6 +124,7 @@ class EvidenceTable(Part):
     currency: str = ""  # of the assumed amounts
     stale_days: int = Field(default=90, ge=1)
     findings_title: str = ""
+    topics: Words = ()  # where the specialists found nothing, a sentence on each is quoted from the other pages
 
     places: tuple[Place, ...] = ()
     distance_unit: Literal["km", "mi"] = "km"

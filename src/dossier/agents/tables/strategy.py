@@ -1,6 +1,6 @@
 """The agent strategy for a recipe with columns: the team finds pages, and code makes the table of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from dossier.agents.planner import Planner
 from dossier.agents.tables.body import Body
@@ -10,15 +10,21 @@ from dossier.agents.tables.fill import fill
 from dossier.agents.tables.finder import Finder
 from dossier.agents.tables.gather import Gatherer
 from dossier.agents.tables.goal import read_goal
+from dossier.agents.tables.items import phrases
 from dossier.agents.tables.page import Sheet, rows_in
 from dossier.agents.tables.places import survey
 from dossier.agents.tables.ranking import rank
 from dossier.core.events import Checked
 from dossier.core.recipe import Recipe
-from dossier.core.records import Document
+from dossier.core.records import Document, Passage
 from dossier.core.results import Claim, Outcome, Status
+from dossier.runtime.citing import check_against
 from dossier.runtime.run import Run
 from dossier.runtime.salvage import no_evidence
+from dossier.sources.rank import rank as rank_passages
+from dossier.text.figures import scan
+from dossier.text.sentences import sentence_spans
+from dossier.text.words import fold
 
 _MOST_FINDINGS = 8
 
@@ -45,7 +51,7 @@ async def run_table(run: Run, recipe: Recipe) -> Outcome:
     places = await survey(run, brief.table, entries)
     derive(brief, entries, places, lang)
     body = Body(run, brief, rank(brief, entries), places)
-    blocks = body.blocks(_beside_the_table(planner.findings, sheets))
+    blocks = body.blocks(_beside_the_table(run, planner.findings, sheets))
     scope = run.root.child("table", private=run.has_files)
     for claim in body.cells.claims:
         scope.record(Checked(claim=claim))
@@ -53,13 +59,26 @@ async def run_table(run: Run, recipe: Recipe) -> Outcome:
     return Outcome(status=status, body=tuple(blocks), claims=tuple(body.cells.claims), interrupted=outage)
 
 
-def _beside_the_table(findings: Sequence[Claim], sheets: Sequence[Sheet]) -> list[Claim]:
+def _beside_the_table(run: Run, findings: Sequence[Claim], sheets: Sequence[Sheet]) -> list[Claim]:
     """Rows and their measures are for the table alone, where no model has chosen the words."""
     table, source = sheets[0].finder.table, sheets[0].finder.source
     listings = {sheet.finder.source.source for sheet in sheets if any(not item.weak for item in sheet.items)}
 
     def is_apart(claim: Claim) -> bool:
         said = Finder(table, source, Document(text=claim.text, main="")).mentions(0, len(claim.text))
-        return table.measure not in said and not any(found.source in listings for found in claim.evidence)
+        priced = table.measure in said or (table.anchor in said and any(figure.currency for figure in scan(claim.text)))
+        return not priced and not any(found.source in listings for found in claim.evidence)
 
-    return list({claim.text: claim for claim in findings if is_apart(claim)}.values())[:_MOST_FINDINGS]
+    others = run.pool.passages(*(s.finder.source for s in sheets if s.finder.source.source not in listings))
+    kept = list(filter(is_apart, findings)) or list(filter(is_apart, _quoted(run, table.topics, others)))
+    return list({claim.text: claim for claim in kept}.values())[:_MOST_FINDINGS]
+
+
+def _quoted(run: Run, topics: Sequence[str], passages: Sequence[Passage]) -> Iterator[Claim]:
+    for topic in topics:
+        on_topic = [passage for passage in passages if phrases((topic,)).search(fold(passage.text))]
+        for passage in rank_passages(f"{topic} {run.job.goal}", on_topic, 1):
+            sentences = (passage.text[start:end] for start, end in sentence_spans(passage.text))
+            said = next((s for s in sentences if s.endswith(".") and phrases((topic,)).search(fold(s))), "")
+            if said and (claim := check_against(run, said, [passage])).passed:
+                yield claim

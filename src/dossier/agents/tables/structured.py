@@ -9,14 +9,14 @@ from pydantic import JsonValue
 
 from dossier.agents.tables.amounts import converted, plausible, stated_period
 from dossier.agents.tables.finder import Finder
-from dossier.agents.tables.items import Found, Item, Reading, Span, distinct, phrases
+from dossier.agents.tables.items import Found, Item, Reading, Span, distinct, phrases, same_address
 from dossier.core.recipe import Column
 from dossier.core.records import Structured
 from dossier.text.words import fold
 
 # How schema.org links a node to more about the same thing, to what holds it, and to the things within it.
 _SAME = ("offers", "itemOffered", "about", "mainEntity", "item", "accommodationFloorPlan")
-_HOLDER = ("containedInPlace", "containedIn", "isVariantOf")
+_HOLDER = ("containedInPlace", "containedIn", "isVariantOf", "location", "contentLocation", "availableAtOrFrom")
 _PARTS = (
     *("containsPlace", "makesOffer", "hasVariant", "hasOfferCatalog", "itemListElement", "hasPart"),
     *("isPlanForApartment", "floorPlan", "floorPlans"),
@@ -114,7 +114,8 @@ class PageData:
             if (measure := own.first(table.measure)) and not own.first(table.anchor):
                 own.found[table.measure] = [replace(measure, value=None)]
         for thing in things:
-            thing.fill(self._shared(own))
+            if not self._is_elsewhere(thing, own):
+                thing.fill(self._shared(own))
             thing.part = "within"
         return things
 
@@ -133,6 +134,8 @@ class PageData:
         """One of several takes from the whole all but its measure, unless it is of another sort."""
         table = self._table
         mine, theirs = part.first(table.anchor), whole.first(table.anchor)
+        if self._is_elsewhere(part, whole):
+            return
         if part.part == "within" or (mine and theirs and mine.meaning != theirs.meaning):
             part.fill(self._shared(whole))
             return
@@ -142,6 +145,11 @@ class PageData:
             part.part = f"offer {number}"
         part.fill({key: found for key, found in whole.found.items() if key != table.measure})
         part.weak &= whole.weak
+
+    def _is_elsewhere(self, part: Item, whole: Item) -> bool:
+        """As a thing is from the office of the agent who offers it."""
+        mine, theirs = part.first(self._table.address), whole.first(self._table.address)
+        return bool(mine and theirs and not same_address(mine.words, theirs.words))
 
     def _shared(self, item: Item) -> Found:
         return {key: found for key, found in item.found.items() if self._table.column(key).shared}
