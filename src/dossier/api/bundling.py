@@ -24,7 +24,7 @@ def bundle(saved: SavedRun, include_files: bool) -> bytes:
     if damaged := damaged_sources(saved):
         raise RunError(f"The saved copy of {damaged[0]} is missing or changed, so a bundle could not be verified.")
     result = saved.result.model_copy(update={"report": None})
-    events = [event for event in saved.events if not isinstance(event, Finished)]
+    events: list[Event] = [event for event in saved.events if not isinstance(event, Finished)]
     if not include_files and (any(event.private for event in saved.events) or any(s.private for s in result.sources)):
         result = _without_files(result, events)
         events = [event for event in events if not event.private]
