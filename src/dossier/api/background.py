@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import logging
-import re
+import os
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -106,7 +106,8 @@ class Background:
 
     def folder(self, name: str) -> RunFolder:
         folder = RunFolder(self.settings.report_dir / name)
-        if re.fullmatch(r"\w[\w-]{0,62}", name) and (folder.journal.is_file() or (folder.path / TICKET).is_file()):
+        is_plain = Path(name).name == name and name.strip(". ")
+        if is_plain and any(map(os.path.isfile, (folder.journal, folder.path / TICKET))):
             return folder
         raise NoSuchRun("There is no run of that name.")
 
