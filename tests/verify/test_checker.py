@@ -98,6 +98,7 @@ def test_a_row_is_told_from_rows_like_it_in_any_table(claim, passes):
         ("It is the largest port in Spain.", "It is the second largest port in Spain."),
         ("Ada Kern is the mayor of Lyon.", "Ada Kern is the deputy mayor of Lyon."),
         ("The mill opened in 1890.", "The mill was planned in 1890 and opened in 1902."),
+        ("Rui wrote it.", "Ada wrote it. Rui sold it."),
         ("The floods led to heavy rain.", "Heavy rain led to the floods."),
     ],
 )

@@ -10,6 +10,7 @@ BIRTHS = ["Ada Kern was born on 3 May 1931.", "Rui Sol was born on 9 June 1931."
 AIRPORTS = ["Tolen Airport is in Alaska, United States.", "Marsh Field is an airport in Kansas, United States."]
 DIRECTORS = ["Ada Kern is an American film director.", "Rui Sol is a French film director."]
 DEAL = ["Halden Foods acquired Brisa Dairy in 2021.", "The drug did not reduce mortality.", "Corvo Mills makes flour."]
+FILM = ["Night Ferry was directed by Ada Kern.", "Ada Kern was born in Graz.", "Rui Sol was born in Porto."]
 SAME_STATE = "Are Tolen Airport and Marsh Field in the same state?"
 
 
@@ -95,6 +96,11 @@ def test_derive(claim, expressions, verdict):
         ("Porto is the capital.", TOWNS, "Is Porto the capital?", "uncited"),
         ("Taken together, the evidence for the drug is weak.", DEAL, "Does it work?", "inferred"),
         ("The gap between the two populations is modest.", TOWNS, "Compare them.", "inferred"),
+        ("The director of Night Ferry was born in Graz.", FILM, "Where?", "inferred"),
+        ("The director of Night Ferry was born in Porto.", FILM, "Where?", "uncited"),
+        ("This suggests that Night Ferry is a weak film made in Porto.", FILM, "Where?", "uncited"),
+        ("Overall, both were born in Graz.", FILM, "Where?", "uncited"),
+        ("Thus, Ada Kern was born in Graz because of Night Ferry.", FILM, "Why?", "uncited"),
         ("Yes.", [], "Is it?", "uncited"),
         (
             "Evet.",

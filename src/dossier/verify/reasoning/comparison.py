@@ -143,7 +143,7 @@ def _values(side: Side, other: Side, question: Statement, grounds: Grounds) -> l
 
 def _order(a: Figure, b: Figure) -> int | None:
     if a.kind == "date":
-        if not (a.value and b.value) or max(a.step, b.step) > max(1, abs(a.value - b.value)):
+        if not (a.value and b.value) or max(a.step, b.step) > max(Decimal(1), abs(a.value - b.value)):
             return None
         differences = (x - y for x, y in zip(a.date, b.date, strict=True) if x and y and x != y)
         difference: Decimal | int = next(differences, 0)
@@ -151,7 +151,7 @@ def _order(a: Figure, b: Figure) -> int | None:
     value = in_unit_of(a, b)
     if value is None or a.per != b.per or a.currency != b.currency:
         return None
-    return (a.value > value) - (a.value < value)
+    return int(a.value.compare(value))
 
 
 def _closest(values: list[_Value], topic: list[Token]) -> list[_Value]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from dossier.text.notation import any_of
 from dossier.text.words import fold
@@ -12,6 +11,7 @@ from dossier.verify.reasoning.comparison import Outcome, choose, comparative, co
 from dossier.verify.reasoning.grounds import Grounds, adds, holds
 from dossier.verify.reasoning.notes import has_verb
 from dossier.verify.reasoning.sameness import alike, likeness, unshown
+from dossier.verify.rules.syntax import is_verb, role
 from dossier.verify.statement import ADDRESS, Statement, Token
 
 _OWN_WORDS = 1 / 3  # the share of an analysis that may be words of its own
@@ -97,6 +97,8 @@ def _conclusion(statement: Statement, grounds: Grounds) -> Finding:
     events = [t for t in own if t.kind == "name" or t.tagged("weighty") or statement.lexicon.is_past(t.form)]
     if added := grounds.new_figures(statement) + events:
         return Finding("uncited", adds(statement, added))
+    if _adds_a_cause(statement, grounds):
+        return Finding("uncited", "it gives a cause that the checked sentences do not, and cites nothing")
     body = _body(statement)
     clauses = [[t for t in body if t.clause == clause] for clause in dict.fromkeys(t.clause for t in body)]
     findings = [_clause(grounds.read(_text_of(statement, clause)), grounds, len(clauses) == 1) for clause in clauses]
@@ -121,7 +123,8 @@ def _clause(statement: Statement, grounds: Grounds, alone: bool) -> Finding:
         outcome = choose(statement, grounds)
         return _decided(outcome) if outcome else _inferred(grounds, statement)
     checked = _against_premises(statement.text, grounds)
-    if checked.passed and not own and _is_chained(statement, grounds):
+    misplaced = _misplaces(statement, grounds)
+    if checked.passed and not (own or misplaced) and _is_chained(statement.content, grounds):
         return _inferred(grounds, statement)
     word = likeness(statement)
     denied = any(token.negates for token in statement.tokens)
@@ -129,24 +132,49 @@ def _clause(statement: Statement, grounds: Grounds, alone: bool) -> Finding:
         return _conflict(checked)
     if word and word.tagged("same") and not denied and unshown(statement, grounds):
         return Finding("uncited", "the checked sentences do not show this of both")
-    if not _is_analysis(statement, grounds):
+    if not _is_analysis(statement, grounds) or misplaced:
         return Finding("uncited", adds(statement, own)) if own else _unsupported()
     if len(own) > _OWN_WORDS * len(statement.content) or (own and len(statement.content) < 4):
         return Finding("uncited", adds(statement, own))
     return _inferred(grounds, statement) if _figures_hold(statement, grounds) else _unsupported()
 
 
-def _is_chained(statement: Statement, grounds: Grounds) -> bool:
-    """Whether its words come from premises that are joined by a name, as the steps of a multi-hop answer are."""
-    words = [token for token in statement.content if not token.light and grounds.in_premises(token)]
-    chain = [max(grounds.premises, key=lambda premise: sum(holds(premise, word) for word in words))]
-    for link in chain:
-        names = [token for token in link.content if token.kind == "name"]
-        for before, premise in pairwise([None, *grounds.premises]):
-            goes_on = before is link and any(token.tagged("pronouns") for token in premise.tokens[:1])
-            if premise not in chain and (goes_on or any(holds(premise, name) for name in names)):
-                chain.append(premise)
-    return all(any(holds(premise, word) for premise in chain) for word in words)
+def _is_chained(words: list[Token], grounds: Grounds) -> bool:
+    """Whether the fewest premises that hold these words are joined by names, as the steps of a multi-hop answer are."""
+    lacking = [word for word in words if not word.light and grounds.in_premises(word)]
+    chain: list[Statement] = []
+    while lacking:
+        joined = [p for p in grounds.premises if not chain or any(_joins(link, p, grounds) for link in chain)]
+        best = max(joined, key=lambda premise: sum(holds(premise, word) for word in lacking), default=None)
+        if best is None or not any(holds(best, word) for word in lacking):
+            return False
+        chain.append(best)
+        lacking = [word for word in lacking if not holds(best, word)]
+    return True
+
+
+def _joins(first: Statement, second: Statement, grounds: Grounds) -> bool:
+    earlier, later = sorted(map(grounds.premises.index, (first, second)))
+    goes_on = later == earlier + 1 and any(token.tagged("pronouns") for token in grounds.premises[later].tokens[:1])
+    return goes_on or any(holds(second, token) for token in first.content if token.kind == "name")
+
+
+def _misplaces(statement: Statement, grounds: Grounds) -> bool:
+    """Whether an analysis puts something in a place that the premises give for something else."""
+    names = statement.names()
+    places = [run for run in names if role(statement, run) == "place"]
+    if len(places) != 1 or comparative(statement):
+        return False
+    if len(names) == 1 and any(token.tagged("same") for token in statement.tokens):  # "both are in Graz"
+        return sum(holds(premise, places[0][-1]) for premise in grounds.premises) < 2
+    return not _is_chained([token for token in statement.content if token.kind == "name"], grounds)
+
+
+def _adds_a_cause(statement: Statement, grounds: Grounds) -> bool:
+    """A judgement may have a reason; an event may not be given one."""
+    mark = next((token for token in statement.tokens if token.tagged("because")), None)
+    event = mark is not None and any(is_verb(statement, token) for token in statement.content[: mark.place])
+    return event and not comparative(statement) and not _against_premises(statement.text, grounds).passed
 
 
 def _unsupported() -> Finding:

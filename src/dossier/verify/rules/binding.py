@@ -96,7 +96,8 @@ def _conflict(match: Match, run: Run, sentence: Sentence, rival: Run) -> Problem
 def check_binding(match: Match) -> Iterator[Problem]:
     claim = match.claim
     for run in [*claim.names(), *([date] for date in dates_in(claim.figures))]:
-        said = [t for t in claim.content if t.clause == run[0].clause and t not in run and not t.light]
+        said = [token for token in claim.content if token.clause == run[0].clause and token not in run]
+        said = [token for token in said if not token.light] or [token for token in said if is_verb(claim, token)]
         said = [token for token in said if not _in_title(match, token)]
         if not said or not any(token in match.elsewhere or _in_title(match, token) for token in run):
             continue

@@ -84,7 +84,8 @@ def _date_in_pieces(match: Match, figure: Figure) -> bool:
     """Whether a day is given without its year, or a month in one place and its year in another."""
     year, month, day = figure.date
     return (
-        bool(year and month and not day)
+        year is not None
+        and bool(month and not day)
         and _has_year(match, year)
         and any(
             agrees(replace(figure, date=(None, month, None)), figure_of(other)) and not figure_of(other).value

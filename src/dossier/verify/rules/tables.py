@@ -191,7 +191,7 @@ def _is_quarter(word: Token, other: Token, match: Match) -> bool:
     """A filing heads a quarter's column "three months"."""
     unit = word.figure.unit if word.figure else match.claim.lexicon.notation.units.get(word.form)
     quarterly = unit == "quarter" or match.claim.lexicon.notation.periods.get(word.form) == "quarter"
-    return quarterly and other.figure is not None and (other.figure.value, other.figure.unit) == (3, "month")
+    return quarterly and other.figure is not None and other.figure.value == 3 and other.figure.unit == "month"
 
 
 def _column_fit(match: Match, token: Token, sentence: Sentence, column: int) -> int:
