@@ -147,3 +147,8 @@ def test_any_text_gets_a_verdict_with_spans_inside_the_source():
         parts = text.split(" ")
         found = finding(" ".join(chance.sample(parts, chance.randrange(min(9, len(parts))))), text)
         assert found.reason and all(0 <= span.start < span.end <= len(text) for span in found.spans)
+
+
+def test_a_quarter_is_three_months_in_a_rows_label():
+    table = "(In millions)\n| | Chips | All |\n|---|---|---|\n| Three Months Ended May 1, 2023: Revenue | $5 | $8 |"
+    assert finding("Revenue was $8 million in the quarter ended May 1, 2023.", table).passed

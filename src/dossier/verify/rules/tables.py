@@ -150,6 +150,8 @@ def _other_label(match: Match, link: Link) -> Problem | None:
             word = claim.beside(noun, -1)
             if word is None or word.figure or word.light or word.part != noun.part or word.form.endswith("'s"):
                 continue
+            if _is_quarter(word, first, match):
+                continue
             name = word.kind == "name" and not word.opens
             if not (name or word in sentence.links or is_verb(claim, word) or word.form.endswith("ly")):
                 return says_otherwise(quoted(sentence.statement.words(first, second)), quoted(claim.words(word, noun)))
