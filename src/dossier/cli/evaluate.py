@@ -48,7 +48,7 @@ def evaluate(
     from dossier.render.safe import one_line
 
     if case and not own_set and Path(case).suffix.lower() in (".jsonl", ".json", ".ndjson", ".csv", ".tsv", ".txt"):
-        case, own_set = None, Path(case)
+        own_set, case = Path(case), None
     path = own_set or sets.GOLDEN
     cases = _chosen(sets.read_set(path, encoding), case)[::every]
     if list_cases:
