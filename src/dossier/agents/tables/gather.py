@@ -1,7 +1,6 @@
 """The reading that code does whatever the model does: the recipe's searches, the user's sources and telling links."""
 
 import asyncio
-import re
 from collections.abc import Iterator, Sequence
 
 from pydantic import JsonValue
@@ -15,7 +14,6 @@ from dossier.runtime.run import Run
 from dossier.runtime.tasks import together
 from dossier.text.words import fold
 
-_URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)]")
 _HITS = 2  # opened for each search, as a multiple of the depth's pages
 _LINKS = 4  # likewise, in each round
 _ROUNDS = 2
@@ -34,7 +32,8 @@ class Gatherer:
             queries = [query.replace("{goal}", run.job.goal) for query in self._table.searches]
             found = await together(run.pool.search(self._scope, query, run.job.lang) for query in queries)
             hits = [hit.url for search in found for hit in search.hits[: _HITS * run.effort.pages]]
-            await self._open([*_URL.findall(run.job.goal), *hits])
+            named = [word.strip("<>().,;:!?") for word in run.job.goal.split()]
+            await self._open([*filter(urls.is_url, named), *hits])
 
     async def sheets(self) -> list[Sheet]:
         """Every page that anyone read, those that they link to, and the user's files."""
