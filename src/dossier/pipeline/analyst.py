@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dossier.core.events import Checked
 from dossier.core.records import Passage, Source
 from dossier.core.results import Claim
-from dossier.pipeline.clarity import has_amount, is_clear
+from dossier.pipeline.clarity import is_clear
 from dossier.pipeline.excerpts import Excerpt
 from dossier.pipeline.plan import Subtopic
 from dossier.pipeline.wording import is_faithful, tidy
@@ -19,7 +19,6 @@ from dossier.runtime.scope import Scope
 from dossier.runtime.stages import Stages
 from dossier.runtime.tasks import together
 from dossier.text.languages import detect_language
-from dossier.text.output import has_cue
 
 _ENOUGH = 3
 
@@ -78,23 +77,23 @@ async def _weigh(stages: Stages, scope: Scope, subtopic: Subtopic, excerpts: Seq
 
 
 async def _restate(stages: Stages, scope: Scope, excerpt: Excerpt) -> Finding | None:
-    """A small model mixes sources up, so it sees one sentence at a time."""
+    """A small model mixes sources up, so it sees one sentence at a time.
+
+    It does not see the title, as it would move a general statement to the place that the title names.
+    """
     desk = Desk(scope)
     desk.add(excerpt.passage)
     text = f"{excerpt.passage.context}\n{excerpt.text}" if excerpt.is_table else excerpt.text
-    # Shown the title, it would also move a general statement to the place that the title names.
-    own_result = has_amount(text, excerpt.lang) and has_cue(text, excerpt.lang, "reporting")
-    title = excerpt.passage.source.title[:150] if own_result or excerpt.is_table else ""
     reply = await stages.ask(
         scope,
         "analyst",
         shapes.record(finding=shapes.text(500)),
         system=stages.prompts["analyst_small"],
-        question=f"Source: {title}\nSentence: {text}" if title else f"Sentence: {text}",
+        question=f"Sentence: {text}",
         max_tokens=200,
     )
     for sentence in _sentences(reply["finding"], desk, [excerpt.passage])[:1] if reply else ():
-        faithful = excerpt.is_table or is_faithful(sentence.text, excerpt.text, title, excerpt.lang)
+        faithful = excerpt.is_table or is_faithful(sentence.text, excerpt.text, excerpt.lang)
         finding = await _checked(stages.run, scope, sentence, [excerpt.passage], faithful=faithful)
         if finding and faithful:
             return finding

@@ -1,8 +1,8 @@
 """Chooses what the analyst reads: for each subtopic, the most telling sentences of as many sources as possible."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ from dossier.core.records import Passage, Source
 from dossier.pipeline.clarity import abbreviations, clarity, has_amount
 from dossier.pipeline.lock import TopicLock
 from dossier.pipeline.plan import Subtopic
-from dossier.pipeline.wording import names, repeats, tidy, words_of
+from dossier.pipeline.wording import names, repeats, tidy, values, words_of
 from dossier.runtime.pool import Pool
 from dossier.sources.passages import Boilerplate
 from dossier.sources.rank import idf, rank
@@ -23,9 +23,11 @@ _SHORTLIST = 150  # passages for each subtopic
 _CONTENDERS = 100  # sentences
 _SHORTEST, _BRIEF, _LONGEST = 25, 200, 480  # characters
 _OPENING = 4000  # a source sums itself up within this many characters
-_AGAIN = 0.6  # what a source's next sentence is worth, in one section
+_AGAIN = 0.7  # what a source's next sentence is worth, in one section
 _USED = 0.9  # and in any other
-_WEAKEST = 0.2  # of the best score for the subtopic; below it, a finding would be padding
+_WEAKEST = 0.25  # of the best score for the subtopic; below it, a finding would be padding
+_CORE, _MANY = 15, 8  # words, and the sources that it takes to know them
+_ROOT = 5  # letters
 _LEADS = 6  # content words
 _COMMON = 3  # sources that must use an abbreviation before a reader is taken to know it
 
@@ -51,6 +53,7 @@ class Picker:
         self._pool, self._lock, self._quality = pool, lock, quality
         self._taken: list[Excerpt] = []
         self._familiar: set[str] = set()
+        self._core: frozenset[str] = frozenset()
         self._about: dict[Source, tuple[str, float]] = {}
 
     def pick(self, subtopics: Sequence[Subtopic], sources: Sequence[Source], most: int) -> list[list[Excerpt]]:
@@ -58,6 +61,7 @@ class Picker:
         passages = [passage for passage in self._pool.passages(*sources) if type(passage) is not Boilerplate]
         users = {(short, passage.source.sha256) for passage in passages for short in abbreviations(passage.text)}
         self._familiar = {short for short, count in Counter(short for short, _ in users).items() if count >= _COMMON}
+        self._core = self._core_words(passages) if len(sources) >= _MANY else frozenset()
         scores = [self._offers(subtopic, passages, subtopics) for subtopic in subtopics]
         offers = list(map(dict, scores))
         floors = [_WEAKEST * max(offer.values(), default=0) for offer in offers]
@@ -69,13 +73,27 @@ class Picker:
                     self._taken.append(best)
         return [self._arranged(own, score) for own, score in zip(chosen, scores, strict=True)]
 
+    def _core_words(self, passages: Sequence[Passage]) -> frozenset[str]:
+        """What the sources talk of most, with each counting alike. Languages share the list."""
+        sizes = Counter(passage.source for passage in passages)
+        shares: dict[str, float] = defaultdict(float)
+        for passage in passages:
+            for word in words_of(passage.text, self._describe(passage.source)[0]):
+                shares[word] += 1 / sizes[passage.source]
+        return frozenset(sorted(shares, key=lambda word: (-shares[word], word))[:_CORE])
+
     def _arranged(self, own: Sequence[Excerpt], scores: Mapping[Excerpt, float]) -> list[Excerpt]:
         """A section opens with what is said of the subject at large, and then comes to cases and figures."""
 
         def breadth(excerpt: Excerpt) -> float:
             general = 1.3 if self._lock.mentions(excerpt.text, excerpt.lang) else 1
             brief = min(1, _BRIEF / len(excerpt.text))
-            return scores[excerpt] * general * brief * 0.85 ** min(3, len(names(excerpt.text)))
+            return (
+                scores[excerpt]
+                * general
+                * brief
+                * 0.85 ** min(4, len(names(excerpt.text)) + len(values(excerpt.text, excerpt.lang)))
+            )
 
         lead = max(own, key=breadth, default=None)
         return sorted(own, key=lambda excerpt: (excerpt is not lead, has_amount(excerpt.text, excerpt.lang)))
@@ -118,7 +136,7 @@ class Picker:
         holders = Counter(word for excerpt in excerpts for word in words_of(excerpt.text, excerpt.lang))
         rarity = {word: idf(count, len(excerpts)) for word, count in holders.items()}
         languages = {excerpt.lang for excerpt in excerpts}
-        angles = {(each, lang): self._angle(each, plan, lang) for each in plan for lang in languages}
+        angles = {(each, lang): _with_kin(self._angle(each, plan, lang), rarity) for each in plan for lang in languages}
         rivals = [each for each in plan if not each.is_overview]
         scores = {}
         for excerpt in excerpts:
@@ -148,9 +166,10 @@ class Picker:
             return 1
         worth = clarity(excerpt.text, excerpt.lang) * (1.3 if has_amount(excerpt.text, excerpt.lang) else 1)
         worth *= 1 if abbreviations(excerpt.text) <= self._familiar else 0.6
-        # With neither the topic nor a name in it, only its source tells what it is about.
-        if not names(excerpt.text) and self._lock.words(excerpt.lang).isdisjoint(words_of(excerpt.text, excerpt.lang)):
-            worth *= 0.6
+        words = words_of(excerpt.text, excerpt.lang)
+        if self._lock.words(excerpt.lang).isdisjoint(words):
+            worth *= 1 if names(excerpt.text) else 0.5  # else only its source tells what it is about
+            worth *= 0.3 if self._core and self._core.isdisjoint(words) else 1  # an aside
         return worth * (1.2 if excerpt.passage.start < _OPENING else 1)
 
     def _own(self, subtopic: Subtopic) -> list[Passage]:
@@ -190,6 +209,14 @@ def _echoes(excerpts: Sequence[Excerpt], rarity: Mapping[str, float]) -> dict[Ex
         found[excerpt] = sum(sorted(alike)[-3:])
     top = max(found.values(), default=0) or 1
     return {excerpt: echo / top for excerpt, echo in found.items()}
+
+
+def _with_kin(weights: Mapping[str, float], words: Iterable[str]) -> dict[str, float]:
+    """A stemmer leaves "treat" and "treatment" apart."""
+    roots = {word: weight for word, weight in weights.items() if len(word) >= _ROOT}
+    long = [word for word in words if len(word) >= _ROOT]
+    kin = {a: 0.8 * weight for b, weight in sorted(roots.items()) for a in long if a.startswith(b) or b.startswith(a)}
+    return kin | dict(weights)
 
 
 def _fit(excerpt: Excerpt, weights: Mapping[str, float], rarity: Mapping[str, float]) -> float:

@@ -87,7 +87,9 @@ class _Report:
             if not again:
                 break
             pages = _PAGES_FOR_A_GAP * len(queries)
-        outcome = await translate(self._stages, await self._assemble(subtopics))
+        # A small critic names a gap whether or not there is one, so its score has to bear it out.
+        idle = critique is not None and critique.by_small_model and critique.passed
+        outcome = await translate(self._stages, await self._assemble([] if idle else subtopics))
         figures = quality(run, outcome.claims, critique, number)
         return outcome.model_copy(update={"figures": figures})
 

@@ -56,7 +56,7 @@ def tidy(text: str, lang: str) -> str:
     return text
 
 
-def is_faithful(restated: str, original: str, title: str, lang: str) -> bool:
+def is_faithful(restated: str, original: str, lang: str) -> bool:
     """Stricter than the checker: no amount or condition was lost, and no name or gloss comes from elsewhere."""
 
     def figures(text: str) -> set[tuple[object, ...]]:
@@ -69,8 +69,8 @@ def is_faithful(restated: str, original: str, title: str, lang: str) -> bool:
         and share(main, restated, lang) >= _KEPT
         and figures(main) | amounts <= figures(restated)
         and all(gloss in original for gloss in re.findall(r"\w+ \(\w*", restated))
-        and abbreviations(restated) <= abbreviations(f"{original} {title}")
-        and not new_names(restated, f"{original} {title}", lang)
+        and abbreviations(restated) <= abbreviations(original)
+        and not new_names(restated, original, lang)
     )
 
 
