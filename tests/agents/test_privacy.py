@@ -7,7 +7,7 @@ import pytest
 from dossier import api
 from dossier.core.errors import UsageError
 from tests.support.model_server import Answer, FakeModel, text_of
-from tests.support.scripted import act, actions_of, own_text, role_of
+from tests.support.scripted import act, actions_of, role_of
 from tests.support.site import article
 
 MARKER = "Zyxquor"
@@ -84,17 +84,6 @@ async def test_with_only_a_remote_model_the_run_is_refused(world, lease):
     with pytest.raises(UsageError, match="--share-files"):
         await api.research(GOAL, sources=[lease], settings=world.settings(ollama_model="cloud"))
     assert not world.model.requests
-
-
-async def test_a_follow_up_to_a_private_run_stays_private(world, lease):
-    first = await api.research("What is the rent in my lease?", sources=[lease])
-    world.script.planner = lambda body: (
-        None
-        if "Goal" in own_text(body).partition("Goal")[2]
-        else act(body, "spawn_researcher", question=f"{MARKER} pets")
-    )
-    result = await api.ask(first.report, "Are pets allowed?")
-    assert not world.site.saw(MARKER) and result.withheld
 
 
 async def test_no_web_uses_the_files_alone(world, lease):

@@ -45,7 +45,7 @@ def test_pdf_shows_markup_as_text():
 
 def test_pdf_without_its_extra_names_the_fix(monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
-    with pytest.raises(UsageError, match="`pdf` extra"):
+    with pytest.raises(UsageError, match=r"dossier-research\[pdf\]"):
         exported(ferry(), "pdf")
 
 

@@ -16,7 +16,7 @@ def role_of(body):
     actions, fields = set(actions_of(body)), (shape_of(body) or {}).get("properties", {})
     if actions:
         return "planner" if "final_answer" in actions or any(a.startswith("spawn_") for a in actions) else "researcher"
-    return "evaluator" if "grade" in fields else "rewriter" if "sentence" in fields else "other"
+    return "evaluator" if {"grade", "answers"} & set(fields) else "rewriter" if "sentence" in fields else "other"
 
 
 def act(body, name, **arguments):
@@ -34,12 +34,22 @@ def own_text(body):
     return text_of(body).rpartition("Today is ")[2]
 
 
+def own_messages(body):
+    """Without the worked example that a small model is shown, which ends with its report."""
+    ends = [
+        at for at, m in enumerate(body["messages"]) if m["role"] == "assistant" and '"report_findings"' in m["content"]
+    ]
+    example = ends and body["messages"][ends[0] + 1]["content"].splitlines()[-1].startswith("Question: ")
+    return body["messages"][ends[0] + 1 if example else 1 :]
+
+
 def best_sentence(body):
     """The shown sentence that shares most words with the question, and its passage's id."""
     asked = set(re.findall(r"\w{3,}", last("Question", body).lower()))
+    shown = text_of({"messages": own_messages(body)})
     found = [
         (len(asked & set(re.findall(r"\w{3,}", sentence.lower()))), sentence, name)
-        for name, text in re.findall(r"^\[(p\d+)\] (?:\([^\n]*?\)[ \n])?(.*)$", text_of(body), re.M)
+        for name, text in re.findall(r"^\[(p\d+)\] (?:\([^\n]*?\)[ \n])?(.*)$", shown, re.M)
         for sentence in re.split(r"(?<=[.!?]) ", text)
     ]
     return max(found, key=lambda item: item[0])[1:] if found else None
@@ -69,12 +79,14 @@ class Scripted:
 
     def honest_researcher(self, body):
         best = best_sentence(body)
-        if "web_search" in actions_of(body) and not any(m["role"] == "assistant" for m in body["messages"]):
+        if "web_search" in actions_of(body) and not any(m["role"] == "assistant" for m in own_messages(body)):
             return act(body, "web_search", query=last("Question", body))
         sentence, names = (best[0], [best[1]]) if best else ("I could not find it in the passages.", [])
         return act(body, "report_findings", answer=self.findings or sentence, passages=names)
 
     def honest_evaluator(self, body):
+        if "answers" in shape_of(body)["properties"]:
+            return {"answers": "yes"}
         return {"grade": "PASS", "reason": "It answers the question."}
 
     def honest_rewriter(self, body):

@@ -105,8 +105,8 @@ class Planner:
         """A small model drops details when it rewords a goal, and brings in names from nowhere."""
         goal = self._run.job.goal
         known = " ".join([goal, *(claim.text for claim in self.findings)])
-        asked = [Question(task) for task in tasks]
-        kept = [q.text for q in asked if all(word in q.held(known) for word in q.words if word.name)]
+        asked = {task: Question(task) for task in tasks}
+        kept = [task for task, q in asked.items() if all(word in q.held(known) for word in q.words if word.name)]
         if self._waves or not Question(goal).asks or goal.count("?") > 1:
             return kept
         return [goal, *kept] if len(kept) > 1 else [goal]

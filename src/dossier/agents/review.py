@@ -11,6 +11,7 @@ from dossier.runtime.critic import criticise
 from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
 from dossier.runtime.stages import Stages
+from dossier.text.phrases import say
 
 
 class Review:
@@ -39,5 +40,5 @@ class Review:
         critique = await criticise(self._stages, planner.child("critic"), lines, self._doubts)
         if critique is None:
             return []
-        self.figures = (("Critic's score", f"{critique.score:g}/10"),)
+        self.figures = ((say(self._stages.run.job.lang, "Critic's score"), f"{critique.score:g} / 10"),)
         return [] if critique.passed else [gap.query for gap in critique.gaps]

@@ -112,7 +112,8 @@ def _with_best_words(gate: Gate, findings: list[Claim], said: str) -> list[Claim
     best = best_answer(question, gate.pool, said)
     steps = [best, *other_steps(question, best, gate.pool)] if best else []
     quoted = list(filter(None, (quote(gate.run, step) for step in steps)))
-    own = [claim for claim in findings if claim.repair != "source_words" and not question.is_echoed_by(claim.text)]
+    failed = {claim.text for claim in gate.claims if claim.failed}
+    own = [claim for claim in findings if claim.draft not in failed and not question.is_echoed_by(claim.text)]
     gate.place(quoted)
     return list({claim.text: claim for claim in (*quoted, *(own if question.asks else findings))}.values())
 

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Annotated
@@ -16,6 +15,7 @@ import typer
 from dossier.cli import options
 from dossier.cli.output import complain, print_json, research_status
 from dossier.core.errors import RunError, UsageError
+from dossier.core.extras import require
 
 if TYPE_CHECKING:
     from dossier.api.batch import Item
@@ -179,8 +179,7 @@ def worker(
 
 
 def cluster() -> ModuleType:
-    if not find_spec("temporalio"):
-        raise UsageError('Workers need the "cluster" extra: pip install "dossier-research[cluster]"')
+    require("cluster", "temporalio")
     import dossier.cluster
 
     return dossier.cluster

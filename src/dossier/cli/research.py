@@ -60,7 +60,7 @@ def research(
     if list_workflows:
         from dossier.recipes import list_recipes
 
-        for recipe in list_recipes(settings.config_dir):
+        for recipe in list_recipes(settings.config_dir, complain):
             print(f"{recipe.name:<12} {recipe.description}")
         return
     if replay:

@@ -1,7 +1,6 @@
 """Ways in for browsers and for other agents. Each needs its extra."""
 
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 
 from dossier.cli import options
 from dossier.cli.batch import cluster
-from dossier.core.errors import UsageError
+from dossier.core.extras import require
 
 AtOnce = Annotated[int, typer.Option(metavar="N", min=1, help="How many runs may use this machine's model at a time.")]
 
@@ -23,7 +22,7 @@ def serve(
     report_dir: options.ReportDir = None,
 ) -> None:
     """Start the web app and its HTTP API."""
-    _require("serve", "fastapi", "python_multipart", "uvicorn")
+    require("serve", "fastapi", "python_multipart", "uvicorn")
     from dossier.api.background import Background
     from dossier.core.settings import Settings
     from dossier.server import app
@@ -43,7 +42,7 @@ def mcp(
     report_dir: options.ReportDir = None,
 ) -> None:
     """Offer research and citation checks to other agents, by MCP over stdio."""
-    _require("mcp", "mcp")
+    require("mcp", "mcp")
     from dossier.api.background import Background
     from dossier.core.settings import Settings
     from dossier.mcp.folders import Folders
@@ -51,8 +50,3 @@ def mcp(
 
     settings = Settings.load(model=model, judge=judge or None, report_dir=report_dir)
     create_server(Background(settings, at_once=at_once), Folders(folder or ())).run()
-
-
-def _require(extra: str, *modules: str) -> None:
-    if not all(map(find_spec, modules)):
-        raise UsageError(f'This needs the "{extra}" extra: pip install "dossier-research[{extra}]"')

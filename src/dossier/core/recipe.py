@@ -148,7 +148,7 @@ class Recipe(Part):
     specialists: tuple[Specialist, ...] = ()
     rubric: str = ""
     cove: bool = False  # for agents: verify the findings in fresh contexts before the answer is written
-    critic: bool = False  # for agents: score the answer, and research its gaps once more
+    critic: bool = False  # for agents: score the findings, and research their gaps once more
     prompts: dict[str, str] = Field(default_factory=dict)  # for a pipeline: each stage's prompt, by name
     # For a pipeline: overrides which model a stage uses.
     stages: dict[str, Literal["fast", "strong"]] = Field(default_factory=dict)

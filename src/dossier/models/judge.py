@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dossier.core.errors import ModelUnavailable, UsageError
+from dossier.core.extras import require
 
 _WINDOW = 512
 _BATCH = 8
@@ -33,12 +34,10 @@ class EntailmentModel:
 
 def load_judge(name: str) -> EntailmentModel:
     """`name` is a model on the Hugging Face hub, or a folder that holds one."""
-    try:
-        import torch  # noqa: F401
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
-        from transformers.utils import logging
-    except ImportError as error:
-        raise UsageError('--judge needs the "judge" extra: pip install "dossier-research[judge]"') from error
+    require("judge", "torch", "transformers")
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+    from transformers.utils import logging
+
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:

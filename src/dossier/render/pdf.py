@@ -4,7 +4,7 @@ import json
 import re
 from importlib.resources import files
 
-from dossier.core.errors import UsageError
+from dossier.core.extras import require
 from dossier.core.results import Result
 from dossier.render import wording
 from dossier.render.outline import outline
@@ -12,12 +12,9 @@ from dossier.render.safe import one_line
 
 
 def report_pdf(result: Result) -> bytes:
-    try:
-        import typst
-    except ImportError:
-        raise UsageError(
-            "PDF export needs the `pdf` extra. Add it with `pip install typst`, or print the HTML report."
-        ) from None
+    require("pdf", "typst")
+    import typst
+
     lang = re.match(r"[a-z]{2,3}\b", result.job.lang.lower())
     data = {"title": one_line(wording.title(result)), "lang": lang[0] if lang else "en", "items": outline(result)}
     template = (files("dossier.render") / "templates" / "report.typ").read_bytes()

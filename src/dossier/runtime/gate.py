@@ -20,6 +20,7 @@ from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
 from dossier.text.figures import scan
 from dossier.text.sentences import sentences
+from dossier.text.words import terms
 from dossier.verify.calculate import Calculation, operands
 from dossier.verify.checker import Finding
 from dossier.verify.reasoning import derive, infer, is_phrase, states_fact
@@ -119,7 +120,7 @@ class Gate:
                 notes.append(Note(text=sentence.text, bullet=prose.bullet))
                 continue
             if claim.passed and _is_fragment(claim.text) and not claim.rests_on and not prose.bullet:
-                claim = self._source_words(sentence, claim) or claim
+                claim = self._in_full(claim)
             elif claim.failed:
                 claim = await self._repair(sentence, claim, list(verdicts.values()))
             if claim and not self._says(claim.text):
@@ -166,9 +167,19 @@ class Gate:
                     return claim.model_copy(update={"repair": "rewritten", "draft": failed.text})
         return None
 
+    def _in_full(self, fragment: Claim) -> Claim:
+        """The source's sentence that holds a bare name or figure."""
+        words = set(terms(fragment.text))
+        passages = [passage for passage in self.pool if words <= set(terms(passage.text))]
+        found = [quote_answer(self.run, self.question, passages, fragment.text)]
+        for passage in passages_behind(fragment, self.pool):
+            found += (quote(self.run, Candidate(text, passage)) for text in sentences(passage.text))
+        whole = next((claim for claim in found if claim and words <= set(terms(claim.text))), None)
+        return whole.model_copy(update={"draft": fragment.text}) if whole else fragment
+
     def _source_words(self, sentence: Sentence, claim: Claim) -> Claim | None:
         passages = [*passages_behind(claim, self.pool), *sentence.passages]
-        quoted = quote_answer(self.run, self.question, self.pool if claim.passed else passages, claim.text)
+        quoted = quote_answer(self.run, self.question, passages, claim.text)
         return quoted.model_copy(update={"draft": claim.text}) if quoted else None
 
     def _table(self, table: DraftTable, verdicts: dict[Sentence, Claim]) -> None:
@@ -218,7 +229,7 @@ def quote(run: Run, words: Candidate) -> Claim | None:
 
 
 def _is_fragment(text: str) -> bool:
-    return len(text.split()) < 8 and is_phrase(text)
+    return len(text.split()) < (5 if text.endswith(".") else 8) and is_phrase(text)
 
 
 def _reasoned(text: str, finding: Finding, premises: Sequence[Claim]) -> Claim:

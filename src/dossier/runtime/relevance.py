@@ -10,6 +10,7 @@ from dossier.text.figures import scan
 from dossier.text.languages import detect_language
 from dossier.text.words import WORD, fold, is_unspaced, terms
 from dossier.verify.lexicon import lexicon
+from dossier.verify.statement import ADDRESS
 
 _ASKS = re.compile(r"who|whom|whose|what|which|when|where|why|how|kim(?:dir)?|kac|hangi(?:si)?|nerede|nedir|ne")
 _WANTS = {
@@ -33,15 +34,18 @@ class Word:
 
 class Question:
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text = text = ADDRESS.sub("", text)
         self.lang = detect_language(text)
         self.wants = next((kind for kind, form in _WANTS.items() if re.search(form, fold(text))), "")
         # A topic, unlike a question, has no one thing that its findings could lack.
         self.asks = "?" in text or "？" in text or bool(_ASKS.fullmatch(fold(text).partition(" ")[0]))
         self._all = self.terms_of(text)
         shaping, words = self.terms_of(_SHAPING), list(self._read())
-        meant = [word for word, light in words if word.name or not (light or word.keys & shaping)]
-        self.words = list({word.keys: word for word in reversed(meant or [word for word, _ in words])}.values())[::-1]
+        words = [(word, light) for word, light in words if word.name or word.keys.isdisjoint(shaping)] or words
+        # "Owns" says little beside "largest shipyard", and is all that "Who owns Norvik?" asks.
+        enough = any(not (word.name or light) for word, light in words)
+        meant = [word for word, light in words if word.name or not (light and enough)]
+        self.words = list({word.keys: word for word in reversed(meant)}.values())[::-1]
 
     def held(self, text: str) -> set[Word]:
         """Its words that the text has, in some form."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dossier.core.errors import SourceError
+from dossier.core.extras import install_line
 from dossier.net import urls
 from dossier.net.addresses import Guard
 from dossier.net.http import MAX_BYTES, Answer
@@ -32,9 +33,7 @@ _FLAGS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
-_INSTALL_PLAYWRIGHT = (
-    'Install the browser extra: pip install ".[browser]" in Dossier\'s folder, or pip install playwright.'
-)
+_INSTALL_PLAYWRIGHT = f"Install the browser extra: {install_line('browser')}"
 _INSTALL_CHROMIUM = "Install Chromium or Chrome (on Debian: apt install chromium), or set DOSSIER_CHROMIUM to its path."
 _AT_ONCE = 2
 _DEADLINE = 45.0

@@ -1,0 +1,52 @@
+"""What code does for a model under 3.5B parameters."""
+
+import pytest
+
+from dossier import api
+from tests.support.model_server import FakeModel, shape_of
+from tests.support.scripted import act, actions_of, last, own_text
+from tests.support.site import article
+from tests.support.world import ASK_BRIDGE, BRIDGE
+
+
+@pytest.fixture
+def small(world):
+    world.model.models[0] = FakeModel(size="1.7B")
+    return world
+
+
+async def test_the_second_step_is_searched_ahead_and_a_bare_answer_is_shown_with_its_sentence(small):
+    studio = "The Norrby Studio was founded in Tessaly."
+    small.site.pages["/studio"] = article("Norrby Studio", studio)
+    small.script.findings = small.script.answer = "Tessaly"
+    result = await api.research("In which city was the architect of the Orla Tower founded?")
+    assert [claim.text for claim in result.claims][:2] == ["Tessaly", studio]
+    assert result.claims[0].verdict == "inferred" and "Norrby Studio" in result.queries[1]
+
+
+async def test_something_true_and_beside_the_point_does_not_displace_the_answer(small):
+    small.script.findings = small.script.answer = "It carries a railway across the Selm estuary."
+    assert BRIDGE in api.answer_markdown(await api.research(ASK_BRIDGE))
+
+
+async def test_the_goal_is_researched_and_names_from_nowhere_are_not(small):
+    def plan(body):
+        if "Citation check" not in own_text(body):
+            return act(body, "spawn_researchers", questions=["How long is the Nile?", "How long is the bridge?"])
+        return None
+
+    small.script.planner = plan
+    await api.research(ASK_BRIDGE)
+    assert {last("Question", body) for body in small.asked("researcher")} == {ASK_BRIDGE}
+
+
+async def test_with_the_answer_in_view_it_is_not_offered_another_search(small):
+    await api.research(ASK_BRIDGE)
+    assert ["web_search" in actions_of(body) for body in small.asked("researcher")] == [True, False]
+
+
+async def test_a_question_that_the_pages_do_not_answer_gets_no_answer(small):
+    small.script.evaluator = lambda body: {"answers": "no"}
+    result = await api.research("What is the colour of the Varda Bridge?")
+    assert (result.status, api.answer_markdown(result)) == ("no_evidence", "")
+    assert shape_of(small.asked("evaluator")[0])["properties"].keys() == {"answers"}
