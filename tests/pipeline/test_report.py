@@ -250,3 +250,16 @@ async def test_a_faulty_recipe_is_refused_before_any_call(staged, tmp_path, text
     with pytest.raises(UsageError, match=message):
         await report(world, options={"workflow": str(tmp_path / "mine.toml")})
     assert not world.model.requests
+
+
+@pytest.mark.parametrize("size", ["8B", "1.7B"])
+async def test_with_the_check_off_nothing_looks_checked(staged, size):
+    result = await report(staged(size=size), citation_check=False)
+    assert headings(result)[0] == "Summary" and {claim.verdict for claim in told(result)} == {"unchecked"}
+
+
+async def test_every_call_fits_a_small_window_even_with_the_longest_topic(staged):
+    world = staged()
+    result = await report(world, f"{TOPIC}, {'and what it means for the towns nearby, ' * 95}", context=4096)
+    assert told(result)
+    assert max(len(text_of(body)) // 4 + body["options"]["num_predict"] for body in world.model.requests) <= 4096

@@ -142,7 +142,7 @@ async def test_the_scout_widens_a_search_that_runs_short(staged):
     pages = {f"/{n}": article(f"Tidal power barrage {n}", f"Barrage {n} gives tidal power to Selm.") for n in "abc"}
     world = staged(pages)
     await report(world)
-    assert world.site.queries[-1] == "tidal power barrage"
+    assert world.site.queries[-2:] == ["tidal power barrage", "Costs barrage"]
 
 
 async def test_the_outline_orders_and_names_the_sections(staged):

@@ -7,7 +7,7 @@ from dossier.core.events import Checked
 from dossier.core.records import Passage, Source
 from dossier.core.results import Claim
 from dossier.pipeline.clarity import is_clear
-from dossier.pipeline.excerpts import Excerpt
+from dossier.pipeline.excerpts import Excerpt, narrowed
 from dossier.pipeline.plan import Subtopic
 from dossier.pipeline.wording import is_faithful, tidy
 from dossier.runtime import shapes
@@ -19,8 +19,10 @@ from dossier.runtime.scope import Scope
 from dossier.runtime.stages import Stages
 from dossier.runtime.tasks import together
 from dossier.text.languages import detect_language
+from dossier.text.sentences import sentence_spans
 
-_ENOUGH = 3
+_ENOUGH = 3  # findings
+_NEAR = 120  # characters
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,14 @@ async def analyse(stages: Stages, scope: Scope, subtopic: Subtopic, excerpts: Se
 
 async def _weigh(stages: Stages, scope: Scope, subtopic: Subtopic, excerpts: Sequence[Excerpt]) -> list[Finding | None]:
     desk, run = Desk(scope), stages.run
-    material = [desk.show(passage) for passage in dict.fromkeys(excerpt.around for excerpt in excerpts)]
+    shown = {excerpt.around: _nearby(excerpt.around, excerpts) for excerpt in excerpts}
+    material = [desk.show(passage) for passage in shown.values()]
     reply = await stages.ask(
         scope,
         "analyst",
-        shapes.record(findings=shapes.many(shapes.record(passages=desk.ids(2), finding=shapes.text(500)), most=14)),
+        shapes.record(
+            findings=shapes.many(shapes.record(passages=desk.ids(2), finding=shapes.text(500)), most=len(excerpts) + 2)
+        ),
         system=stages.prompts["analyst"],
         material=material,
         question=f"Topic: {run.job.goal}\nSection: {subtopic.heading}\nWhat do the passages establish?",
@@ -71,9 +76,18 @@ async def _weigh(stages: Stages, scope: Scope, subtopic: Subtopic, excerpts: Seq
     for item in reply["findings"]:
         for sentence in _sentences(item["finding"], desk, desk.cited(item["passages"])):
             finding = await _checked(run, scope, sentence, desk.passages)
-            meant = [excerpt for excerpt in excerpts if excerpt.around in sentence.passages]
+            meant = [excerpt for excerpt in excerpts if shown[excerpt.around] in sentence.passages]
             found += [finding] if finding else [await _own_words(run, excerpt) for excerpt in meant]
     return found
+
+
+def _nearby(passage: Passage, excerpts: Sequence[Excerpt]) -> Passage:
+    """The passage without the sentences that lie far from what was picked in it."""
+    picked = [excerpt.passage for excerpt in excerpts if excerpt.around == passage]
+    low = min(each.start for each in picked) - passage.start - _NEAR
+    high = max(each.end for each in picked) - passage.start + _NEAR
+    spans = [(start, end) for start, end in sentence_spans(passage.text) if low < end and start < high]
+    return narrowed(passage, spans[0][0], spans[-1][1]) if spans and not passage.text.startswith("|") else passage
 
 
 async def _restate(stages: Stages, scope: Scope, excerpt: Excerpt) -> Finding | None:

@@ -46,6 +46,12 @@ class Excerpt:
         return self.text.startswith("|")
 
 
+def narrowed(passage: Passage, start: int, end: int) -> Passage:
+    """`start` and `end` count from the passage's own beginning."""
+    span = {"start": passage.start + start, "end": passage.start + end, "text": passage.text[start:end]}
+    return passage.model_copy(update=span)
+
+
 class Picker:
     """Gives each sentence to one section at most, over all rounds."""
 
@@ -111,8 +117,7 @@ class Picker:
                 start = spans[number - 1][0]
                 text = tidy(passage.text[start:end], lang)
             if len(text.encode()) >= _SHORTEST and len(text) <= _LONGEST and not text.endswith(("?", ":")):
-                span = {"start": passage.start + start, "end": passage.start + end, "text": passage.text[start:end]}
-                yield Excerpt(passage.model_copy(update=span), passage, text, lang)
+                yield Excerpt(narrowed(passage, start, end), passage, text, lang)
 
     def _best(self, offer: dict[Excerpt, float], floor: float, own: Sequence[Excerpt]) -> Excerpt | None:
         here = Counter(excerpt.passage.source for excerpt in own)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import cycle, zip_longest
 
 from dossier.core.records import Hit, Source
 from dossier.net.urls import canonical
@@ -18,7 +18,6 @@ from dossier.text.languages import detect_language
 from dossier.text.words import WORD, terms
 
 _WAVE = 10
-_ENOUGH = 0.8  # of the pages wanted
 _WIDER = 4  # queries
 _GOOD_DOMAIN = 2
 _DWELLS = 0.25
@@ -28,7 +27,10 @@ class Scout:
     """Its scopes see the topic and web pages, and never the user's files."""
 
     def __init__(self, stages: Stages, plan: Plan) -> None:
-        self._stages, self._run, self._lock, self._subject = stages, stages.run, plan.lock, plan.subject
+        self._stages, self._run, self._lock, self._lang = stages, stages.run, plan.lock, plan.subject.lang
+        # While under this share of the pages wanted, these are searched for with words from the titles.
+        headings = [subtopic.heading for subtopic in plan.subtopics if not subtopic.is_overview]
+        self._widenings = ((0.8, [plan.subject.text]), (0.6, headings))
         self.kept: list[Source] = []
         self.quality: dict[Source, int] = {}
         self.off_topic = 0
@@ -39,8 +41,11 @@ class Scout:
         """Reads up to `most` more pages, best first."""
         scope = parent.child("scout", "; ".join(query.text for query in queries), private=False)
         read = await self._read(scope, queries, most)
-        if read and len(read) < most * _ENOUGH and widen and await self._has_time(scope):
-            read += await self._read(scope, self._wider(read), most - len(read))
+        for enough, stems in self._widenings if widen else ():
+            if read and len(read) < most * enough and await self._has_time(scope):
+                pairs = zip(cycle(stems), self._shared_words(read), strict=False)
+                wider = [Query(f"{stem} {word}", self._lang) for stem, word in pairs]
+                read += await self._read(scope, wider, most - len(read))
         scope.end("done", f"Pages read: {len(read)}.")
         if read:
             await self._filter(parent.child("filter", "Which pages are about the topic?", private=False), read)
@@ -56,14 +61,14 @@ class Scout:
             read += [(hit, page) for hit, page in zip(wave, pages, strict=True) if isinstance(page, Source)]
         return read
 
-    def _wider(self, read: Sequence[tuple[Hit, Source]]) -> list[Query]:
-        """Where the planned queries keep finding the same pages: the subject, with words that their titles share."""
-        subject = self._subject
-        known = set(terms(self._run.job.goal, subject.lang))
-        titles = [page.title for _, page in read if detect_language(page.title, subject.lang) == subject.lang]
+    def _shared_words(self, read: Sequence[tuple[Hit, Source]]) -> list[str]:
+        """What the titles have in common beyond the topic, which leads to more pages like them."""
+        lang = self._lang
+        known = set(terms(self._run.job.goal, lang))
+        titles = [page.title for _, page in read if detect_language(page.title, lang) == lang]
         words = (word for title in titles for word in dict.fromkeys(WORD.findall(title.lower())) if len(word) > 4)
-        shared = Counter(word for word in words if not known.issuperset(terms(word, subject.lang)))
-        return [Query(f"{subject.text} {word}", subject.lang) for word, n in shared.most_common(_WIDER) if n > 2]
+        shared = Counter(word for word in words if not known.issuperset(terms(word, lang)))
+        return [word for word, count in shared.most_common(_WIDER) if count > 2]
 
     async def _search(self, scope: Scope, queries: Sequence[Query]) -> list[Hit]:
         """Each query's best hit comes before any query's second, and all of them before hits that seem off topic."""
