@@ -62,7 +62,7 @@ async def measure(row, folder):
     cited = {found.source for index in result.placed() for found in result.claims[index].evidence}
     read = " ".join(api.open_run(result.report).text(source.sha256) for source in result.sources)
     stated = " ".join(result.claims[n].text for n in result.placed() if result.claims[n].verdict != "derived")
-    figures = re.findall(r"\d+(?:[.,]\d+)*", stated) + re.findall(r'["“]([^"”]+)["”]', stated)
+    figures = re.findall(r"\b\d+(?:[.,]\d+)*\w*", stated) + re.findall(r'["“]([^"”]+)["”]', stated)
     return {
         "id": row["id"],
         "question": row["question"],

@@ -84,7 +84,7 @@ async def _research(run: Run, scope: Scope, job: Assignment, fault: str) -> Repo
         steps=max(2, math.ceil(run.settings.researcher_max_iters * run.effort.steps)),
     )
 
-    gate = Gate(run, scope, job.task, desk.passages)
+    gate = Gate(run, scope, job.task, desk.passages, literal=model.info.small)
     said = ending.arguments["answer"] if ending.arguments else ""
     if ending.arguments:
         await gate.admit(parse_draft(said, desk, desk.cited(ending.arguments["passages"])))

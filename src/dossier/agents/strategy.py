@@ -25,6 +25,7 @@ async def run_agents(run: Run, recipe: Recipe, background: str = "") -> Outcome:
     desk = planner.desk
     read = [passage for report in planner.reports for passage in report.passages]
     gate = Gate(run, planner.scope, run.job.goal, read, planner.findings, planner.calculations, planner.model)
+    gate.literal = planner.model.info.small
     await gate.admit(parse_draft(ending.arguments["answer"], desk, desk.cited(ending.arguments["passages"])))
     failed = [claim for claim in gate.claims if claim.failed]
     if len(failed) == len(gate.claims):

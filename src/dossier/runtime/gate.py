@@ -13,9 +13,10 @@ from dossier.runtime.answering import Candidate, best_answer
 from dossier.runtime.ask import ask
 from dossier.runtime.budget import CapReached
 from dossier.runtime.citing import check_against, cite, passages_behind
+from dossier.runtime.conversation import as_turns
 from dossier.runtime.desk import Desk
 from dossier.runtime.draft import DraftBlock, DraftTable, Prose, Sentence, parse_draft
-from dossier.runtime.relevance import Question
+from dossier.runtime.relevance import Question, with_context
 from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
 from dossier.text.figures import scan
@@ -26,6 +27,11 @@ from dossier.verify.checker import Finding
 from dossier.verify.reasoning import derive, infer, is_phrase, states_fact
 
 _REWRITE = "Correct the sentence so that it says only what the passages say. Keep their names and figures exactly."
+_EXAMPLE = """[p1] (Kelda Dam) Norvik Works finished the dam in 1961, after six years.
+Question: When was the Kelda Dam finished?
+Sentence: The Kelda Dam was finished in 1955.
+Fault: the source says 1961; the claim says 1955
+{"sentence":"The Kelda Dam was finished in 1961."}"""
 _MOST_REWRITES = 8
 
 
@@ -40,6 +46,7 @@ class Gate:
     known: Sequence[Claim] = ()  # passing findings, on which a conclusion may rest
     calculations: Sequence[Calculation] = ()
     rewriter: Model | None = None
+    literal: bool = False  # the writer is a small model, whose own words are more often invented than paraphrased
     body: list[Block] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     _rewrites: int = 0
@@ -47,7 +54,7 @@ class Gate:
     async def admit(self, draft: Sequence[DraftBlock]) -> None:
         blocks = [self._heading_or_prose(block) for block in draft]
         stated = dict.fromkeys(sentence for block in blocks for sentence in _statements(block))
-        first = {sentence: await cite(self.run, sentence, self.pool) for sentence in stated}
+        first = {sentence: await self._cite(sentence) for sentence in stated}
         # A bare "308" is in the passage, but says nothing without the sentence that it rests on.
         cells = {cell for block in blocks if isinstance(block, DraftTable) for cell in _statements(block)}
         whole = {s: claim for s, claim in first.items() if claim.passed and (s in cells or not _is_fragment(s.text))}
@@ -74,6 +81,15 @@ class Gate:
 
     def passing(self) -> list[Claim]:
         return [claim for claim in self.claims if claim.passed]
+
+    async def _cite(self, sentence: Sentence) -> Claim:
+        claim = await cite(self.run, sentence, self.pool)
+        if self.literal and claim.verdict == "supported":
+            said = Question(claim.text)
+            held = said.held(" ".join(map(with_context, passages_behind(claim, self.pool))))
+            if len(own := [f"“{word.text}”" for word in said.words if not word.name and word not in held]) > 1:
+                return claim.model_copy(update={"verdict": "partial", "reason": f"the passage lacks {', '.join(own)}"})
+        return claim
 
     def _heading_or_prose(self, block: DraftBlock) -> DraftBlock:
         if isinstance(block, Heading) and states_fact(block.text, self.question):
@@ -155,6 +171,7 @@ class Gate:
                 system=_REWRITE,
                 material=[desk.show(passage) for passage in passages],
                 question=f"Question: {self.question}\nSentence: {failed.text}\nFault: {failed.reason}",
+                examples=as_turns(_EXAMPLE) if self.rewriter.info.small else (),
                 max_tokens=300,
                 closing=True,
             )
@@ -162,8 +179,8 @@ class Gate:
             return None
         for block in parse_draft(reply["sentence"], desk, passages)[:1]:
             for again in _statements(block)[:1]:
-                claim = await cite(self.run, again, self.pool)
-                if claim.passed and not _is_fragment(claim.text):
+                claim = await self._cite(again)
+                if claim.passed and not _is_fragment(claim.text) and not claim.text.startswith("{"):
                     return claim.model_copy(update={"repair": "rewritten", "draft": failed.text})
         return None
 

@@ -21,6 +21,7 @@ _WANTS = {
 }
 # These shape a question, and an answer need not repeat them.
 _SHAPING = "name called type kind year date time number amount far long old ne nedir kim kimdir kaç hangi nerede zaman"
+_INVERTED = re.compile(r"(?:\w+ ){1,4}(?:do|does|did) ")
 _FADE = 0.75  # for each word between a word and the "who" or "what" that asks
 
 
@@ -76,6 +77,8 @@ class Question:
         # One that opens the question asks. A later one may only start a clause, so the last "what" is preferred.
         whats = [at for at in asking if found[at][0] in ("what", "how")]
         asks = asking[0] if asking and asking[0] == 0 else (whats or asking or [len(found)])[-1]
+        # "Who did she marry?" asks for what would follow its last word.
+        gaps = [asks, *([len(found)] if asks == 0 and _INVERTED.match(folded) else [])]
         for at, match in enumerate(found):
             if is_unspaced(match[0]):
                 yield from ((Word(pair, frozenset([pair]), False, 1), False) for pair in terms(match[0], self.lang))
@@ -84,7 +87,10 @@ class Question:
                 opens = re.search(r"(?:^|[.?!] )\W*$", self.text[: match.start()]) is not None
                 name = written[0].isdigit() or (written[0].isupper() and not opens)
                 keys = frozenset({entry.stem, *entry.aliases}) if name else entry.keys
-                yield Word(written, keys, name, _FADE ** (abs(at - asks) - 1)), "light" in entry.tags
+                yield (
+                    Word(written, keys, name, _FADE ** (min(abs(at - gap) for gap in gaps) - 1)),
+                    "light" in entry.tags,
+                )
 
 
 @lru_cache(maxsize=4096)

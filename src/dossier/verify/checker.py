@@ -20,6 +20,7 @@ from dossier.verify.rules.edits import check_edits
 from dossier.verify.rules.figures import check_figures
 from dossier.verify.rules.names import check_addresses, check_names, check_quotations
 from dossier.verify.rules.offices import check_offices
+from dossier.verify.rules.pairs import check_pairs
 from dossier.verify.rules.polarity import check_hedges, check_negation, check_opposites
 from dossier.verify.rules.roles import check_places, check_roles
 from dossier.verify.rules.splices import check_splices
@@ -41,6 +42,7 @@ _RULES = (
     check_binding,
     check_offices,
     check_splices,
+    check_pairs,
     check_causes,
     check_edits,
     check_coverage,
