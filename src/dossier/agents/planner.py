@@ -20,7 +20,7 @@ from dossier.runtime.tools import Arguments, Tool
 from dossier.text.figures import scan
 from dossier.verify.calculate import Calculation, calculate
 
-_MOST_QUESTIONS = 8
+_FEW, _MOST_QUESTIONS = 3, 8
 
 
 class Planner:
@@ -74,7 +74,7 @@ class Planner:
         name, question = f"spawn_{specialist.name}", shapes.text(300)
         single = f"Like {name}s, for one question." if self.model.info.native_tools else ""
         questions = shapes.record(questions=shapes.many(question, 1, _MOST_QUESTIONS))
-        few = shapes.record(questions=shapes.many(question, 1, self._run.settings.max_parallel_researchers + 1))
+        few = shapes.record(questions=shapes.many(question, 1, _FEW if self.model.info.small else _MOST_QUESTIONS))
         return [
             Tool(f"{name}s", specialist.description, questions, several, barred, lambda: few, parallel=True),
             Tool(name, single, shapes.record(question=question), one, barred, lambda: None, parallel=True),
@@ -109,7 +109,7 @@ class Planner:
         kept = [task for task, q in asked.items() if all(word in q.held(known) for word in q.words if word.name)]
         if self._waves or not Question(goal).asks or goal.count("?") > 1:
             return kept
-        return [goal, *kept] if len(kept) > 1 else [goal]
+        return [goal, *kept[:2]] if len(kept) > 1 else [goal]
 
     def _is_hopeless(self) -> bool:
         """Nothing was found, and nothing else could be tried."""

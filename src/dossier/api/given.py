@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dossier.core.errors import UsageError
 from dossier.core.events import Fetched
+from dossier.core.paths import expand_home
 from dossier.core.records import Source
 from dossier.core.results import Job
 from dossier.net.urls import is_url
@@ -13,14 +14,24 @@ from dossier.runtime.run import Run
 from dossier.runtime.tasks import together
 from dossier.sources.library import Library
 from dossier.text.phrases import say
+from dossier.text.surrogates import well_formed
 
 Given = str | os.PathLike[str]
 
 
 def resolve_given(given: Iterable[Given] | Given) -> tuple[str, ...]:
     """Paths become absolute, so that the run can be resumed from another folder."""
-    items = map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given)
-    return tuple(dict.fromkeys(item if is_url(item) else str(Path(item).expanduser().absolute()) for item in items))
+    items = [given] if isinstance(given, str | os.PathLike) else given
+    return tuple(dict.fromkeys(_resolve(os.fspath(item)) for item in items))
+
+
+def _resolve(item: str) -> str:
+    if not item.strip():  # as from an unset shell variable; it would stand for the whole current folder
+        raise UsageError("--from is empty. Name a file, folder or URL, or write . for the current folder.")
+    resolved = item if is_url(item) else str(expand_home(item).absolute())
+    if well_formed(resolved) != resolved:
+        raise UsageError(f"--from {well_formed(resolved)}: the name is not UTF-8. Rename it.")
+    return resolved
 
 
 def check_given(job: Job) -> None:

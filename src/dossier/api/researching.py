@@ -1,16 +1,17 @@
 """The main job: from a goal to a checked answer."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from dossier.api.given import Given, resolve_given
 from dossier.api.jobs import run_job
 from dossier.api.session import Session
 from dossier.core.errors import UsageError
+from dossier.core.paths import expand_home
 from dossier.core.results import Job, Result
 from dossier.core.settings import Settings
 from dossier.recipes import load_recipe
-from dossier.text.languages import detect_language
+from dossier.text.languages import output_language
+from dossier.text.surrogates import well_formed
 
 LONGEST_GOAL = 4000
 
@@ -49,7 +50,7 @@ def make_job(
     if not web and not given:
         raise UsageError("--no-web leaves nothing to read. Add --from with a file, folder or URL.")
     code = output_language(goal, lang or settings.output_lang)
-    named = workflow if workflow == recipe.name else str(Path(workflow).expanduser().absolute())
+    named = workflow if workflow == recipe.name else str(expand_home(workflow).absolute())
     return Job(goal=goal, workflow=named, given=given, web=web, lang=code, review_plan=review_plan)
 
 
@@ -58,11 +59,4 @@ def clean_goal(goal: str) -> str:
         raise UsageError(f"A goal may have {LONGEST_GOAL:,} characters. Put longer material in a file, for --from.")
     if not goal.strip():
         raise UsageError('There is no goal. Try: dossier "Who designed the Sydney Opera House?"')
-    return " ".join(goal.encode("utf-8", "replace").decode().split())
-
-
-def output_language(goal: str, asked: str | None) -> str:
-    code = (asked or detect_language(goal)).lower().replace("_", "-").partition("-")[0]
-    if not (code.isascii() and code.isalpha() and len(code) in (2, 3)):
-        raise UsageError(f"{code!r} is not a language code. Use one such as en or tr.")
-    return code
+    return " ".join(well_formed(goal).split())

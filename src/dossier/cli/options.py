@@ -1,9 +1,12 @@
 """Flags that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from dossier.core.settings import Settings
 
 Given = Annotated[
     list[str] | None, typer.Option("--from", metavar="FILE|FOLDER|URL", help="Also read this. May be repeated.")
@@ -15,6 +18,15 @@ Model = Annotated[
     str | None, typer.Option(metavar="KIND:NAME", help="ollama:NAME, remote:NAME or embedded:HUB_ID, for every role.")
 ]
 Depth = Annotated[str | None, typer.Option(metavar="quick|standard|deep", help="How much to read.")]
+MaxTokens = Annotated[int | None, typer.Option(metavar="N", help="Stop at N tokens, and write what was found.")]
+MaxMinutes = Annotated[float | None, typer.Option(metavar="N", help="Stop after N minutes, and write what was found.")]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="Leave out pages published before this.")]
+AllowDomains = Annotated[
+    list[str] | None, typer.Option("--allow-domain", metavar="DOMAIN", help="Read only these sites. May be repeated.")
+]
+DenyDomains = Annotated[
+    list[str] | None, typer.Option("--deny-domain", metavar="DOMAIN", help="Never read these sites. May be repeated.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Verbose = Annotated[bool, typer.Option("--verbose", help="Show each thought, action and observation.")]
 NoSave = Annotated[bool, typer.Option("--no-save", help="Write no report and no journal.")]
@@ -23,4 +35,12 @@ Judge = Annotated[bool, typer.Option("--judge", help="Let a small local entailme
 ShareFiles = Annotated[
     bool, typer.Option("--share-files", help="Let your files shape web queries and go to remote models.")
 ]
-Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, or its Markdown report.")]
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, its report, or its name in dossier runs.")]
+
+
+def settings(**flags: object) -> "Settings":
+    """A switch that was left off leaves the setting to the environment."""
+    from dossier.core.settings import Settings
+
+    given = {name: value for name, value in flags.items() if value is not False and value != []}
+    return Settings.load(**{name: ",".join(each) if isinstance(each, list) else each for name, each in given.items()})

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dossier.api.session import Session
     from dossier.core.events import Event
-    from dossier.core.results import Result
+    from dossier.core.results import Job, Result
     from dossier.core.settings import Settings
 
 
@@ -76,6 +76,14 @@ def follow(
     if result.interrupted and result.report:
         complain(f"The run stopped early. To go on: dossier resume {result.report}")
     return result
+
+
+def answer(job: Job, settings: Settings, *, as_json: bool, save: bool) -> int:
+    """Researches a goal or a follow-up, shows the result and gives the exit status."""
+    from dossier.api.jobs import run_job
+
+    result = follow(lambda session: run_job(job, settings, session), settings, as_json=as_json, save=save)
+    return research_status(result, strict=settings.citation_strict)
 
 
 def research_status(result: Result, *, strict: bool) -> int:

@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from dossier.cli import options
-from dossier.cli.output import complain, follow, research_status
+from dossier.cli.output import answer, complain
 from dossier.core.errors import UsageError
+
+_MOST_PIPED = 100_000  # characters; far more than a goal may have
 
 
 def research(
@@ -19,11 +21,11 @@ def research(
     lang: options.Lang = None,
     model: options.Model = None,
     depth: options.Depth = None,
-    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="Stop there and write what was found.")] = None,
-    max_minutes: Annotated[float | None, typer.Option(metavar="N", help="The same, by the clock.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out pages published before this.")] = None,
-    allow_domain: Annotated[list[str] | None, typer.Option(metavar="DOMAIN", help="Read only these sites.")] = None,
-    deny_domain: Annotated[list[str] | None, typer.Option(metavar="DOMAIN", help="Never read these sites.")] = None,
+    max_tokens: options.MaxTokens = None,
+    max_minutes: options.MaxMinutes = None,
+    since: options.Since = None,
+    allow_domains: options.AllowDomains = None,
+    deny_domains: options.DenyDomains = None,
     review_plan: Annotated[bool, typer.Option("--review-plan", help="Edit the plan before it is searched.")] = False,
     judge: options.Judge = False,
     share_files: options.ShareFiles = False,
@@ -37,24 +39,22 @@ def research(
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
 ) -> None:
     """Research a question with local models. Each sentence of the answer is checked against a saved source."""
-    from dossier.core.settings import Settings
-
     if version:
         from importlib import metadata
 
         print(f"dossier {metadata.version('dossier-research')}")
         return
-    settings = Settings.load(
+    settings = options.settings(
         model=model,
         depth=depth,
         max_tokens=max_tokens,
         max_minutes=max_minutes,
         since=since,
-        allow_domains=",".join(allow_domain or ()) or None,
-        deny_domains=",".join(deny_domain or ()) or None,
-        judge=judge or None,
-        share_files=share_files or None,
-        verbose=verbose or None,
+        allow_domains=allow_domains,
+        deny_domains=deny_domains,
+        judge=judge,
+        share_files=share_files,
+        verbose=verbose,
         report_dir=report_dir,
     )
     if list_workflows:
@@ -79,11 +79,15 @@ def research(
     job = api.make_job(
         asked, settings, workflow=workflow, sources=given or (), web=not no_web, lang=lang, review_plan=review_plan
     )
-    result = follow(lambda session: api.run_job(job, settings, session), settings, as_json=as_json, save=not no_save)
-    raise typer.Exit(research_status(result, strict=settings.citation_strict))
+    raise typer.Exit(answer(job, settings, as_json=as_json, save=not no_save))
 
 
 def _ask_for_goal() -> str:
-    if sys.stdin.isatty():
+    """One line from a person, and all of a pipe or file."""
+    try:
+        if not sys.stdin.isatty():
+            return sys.stdin.read(_MOST_PIPED).removeprefix("\ufeff")
         print("What should Dossier research? ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline()
+        return sys.stdin.readline()
+    except UnicodeDecodeError:
+        raise UsageError("The goal on standard input is not UTF-8 text.") from None

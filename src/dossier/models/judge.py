@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from dossier.core.errors import ModelUnavailable, UsageError
@@ -32,6 +33,7 @@ class EntailmentModel:
         return scores
 
 
+@cache  # a server or a batch asks for it at each run
 def load_judge(name: str) -> EntailmentModel:
     """`name` is a model on the Hugging Face hub, or a folder that holds one."""
     require("judge", "torch", "transformers")

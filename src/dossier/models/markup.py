@@ -3,13 +3,15 @@
 import json
 import re
 
+from dossier.text.surrogates import well_formed
+
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]{1,40}[|｜]>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
 _THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
 
 
 def as_text(content: str) -> str:
     """Breaks up chat-template tokens, with which a page could otherwise end its turn and speak as the system."""
-    return _CONTROL_TOKEN.sub(r"\g<0> ", content).encode("utf-8", "replace").decode("utf-8")
+    return well_formed(_CONTROL_TOKEN.sub(r"\g<0> ", content))
 
 
 def split_thinking(content: str, thinking: str = "") -> tuple[str, str]:

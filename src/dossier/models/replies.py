@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from typing import Any
 
 from dossier.core.errors import BadReply
 from dossier.core.messages import Reply, ToolCall
@@ -48,7 +49,11 @@ class Draft:
 
 def _parse(call: CallDraft, number: int) -> ToolCall | None:
     try:
-        fields = {"name": call.name, "arguments": json.loads(call.arguments or "{}"), "id": call.id or f"call_{number}"}
+        fields: dict[str, Any] = {
+            "name": call.name,
+            "arguments": json.loads(call.arguments or "{}"),
+            "id": call.id or f"call_{number}",
+        }
         return ToolCall(**well_formed(fields))
     except ValueError:
         return None

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dossier.core.errors import ModelUnavailable, UsageError
+from dossier.core.paths import expand_home
 from dossier.core.settings import Settings
 from dossier.models.capacity import GIB, total_memory
 from dossier.models.worker import JobFailed, Worker
@@ -42,7 +43,7 @@ def defaults() -> list[str]:
 
 def folder_of(name: str, settings: Settings) -> Path:
     """Where a model's quantised weights are kept. The folder exists only once they are complete."""
-    source = Path(name).expanduser()
+    source = expand_home(name)
     if source.is_dir():
         files = sorted((str(file), file.stat().st_mtime_ns) for file in source.resolve().glob("*.safetensors"))
         key = f"{source.resolve().name}-{hashlib.sha256(repr(files).encode()).hexdigest()[:12]}"
@@ -87,7 +88,7 @@ async def _prepare(name: str, folder: Path, notify: Notify) -> None:
     async with AsyncFileLock(f"{folder}.lock", run_in_executor=False):
         if folder.is_dir():
             return
-        source = Path(name).expanduser()
+        source = expand_home(name)
         if not source.is_dir():
             source = await _download(name, notify)
         notify(f"Preparing embedded:{name} for this machine. This takes a minute or more, once.")

@@ -7,16 +7,20 @@ question is a name: another passage, which does match the question, mentions wha
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from dossier.core.records import Passage
 from dossier.runtime.relevance import Question, Word, with_context
-from dossier.text.sentences import sentence_spans
+from dossier.text.sentences import sentence_spans, sentences
+from dossier.text.words import terms
 
 _NOT_THE_SUBJECT = re.compile(r"\s*\(.*?\)|\s[-–—|]\s.*")  # "Mercury (planet) - Site name"
 _ADDRESS = re.compile(r"://|www\.")
+_PRONOUNS = (("He", "His"), ("She", "Her"), ("It", "Its"))
+_DEFINITION = re.compile(r"([^(,]{1,80}?)(?: ?[(,].*)? (?:is|was) an? ")  # "Kelda (founded 1920) is a town"
 _LONGEST = 700
 _NAMES_NEEDED = 0.7
-_HINT, _NEAR, _FIRST = 0.7, 0.5, 0.2  # weights, against 1 for the question's words in the sentence
+_HINT, _NEAR, _FIRST, _SECOND = 0.7, 0.5, 0.2, 0.5  # weights, against 1 for the question's words in the sentence
 _MOST_STEPS = 3
 
 
@@ -64,6 +68,19 @@ def other_steps(question: Question, answer: Candidate, passages: Sequence[Passag
     return steps
 
 
+def with_subject(words: Candidate) -> str:
+    """ "It opened in 1951" with the page's subject for its pronoun, where the sentences before leave no doubt."""
+    pronoun, _, rest = words.text.partition(" ")
+    name = _NOT_THE_SUBJECT.sub("", words.passage.source.title).strip()
+    earlier = takewhile(lambda text: text != words.text, sentences(" ".join(words.passage.text.split())))
+    same = next((forms for forms in _PRONOUNS if pronoun in forms), ())
+    last = next((text for text in reversed(list(earlier)) if text.partition(" ")[0] not in same), "")
+    defined = _DEFINITION.match(last)
+    if not (same and defined and set() < set(terms(name)) <= set(terms(defined[1]))):
+        return words.text
+    return f"{name}{'' if pronoun == same[0] else '’s'} {rest}"
+
+
 def _tied(question: Question, passage: Passage, passages: Sequence[Passage]) -> list[Passage]:
     asked = question.terms_of(question.text)
     named = set() < subject(question, passage.source.title) <= asked
@@ -84,13 +101,16 @@ def _candidates(question: Question, passages: Sequence[Passage], at: int, hint: 
         return
     heading = question.held(f"{passage.source.title}. {passage.context}")
     setting = _NEAR * _focus(words, question.held(with_context(passage))) + _share(words, around) + _FIRST / (1 + at)
+    first = passages[0]
+    is_second_step = passage.source != first.source and names_subject(question, first, passage)
+    left_open = set(words) - question.held(with_context(first)) if is_second_step else set()
     hinted = question.terms_of(hint) - question.terms_of(question.text)
     for text in _sentences(passage):
         own = question.held(text)
         if own and not question.is_echoed_by(text):
             echo = len(hinted & question.terms_of(text)) / len(hinted) if hinted else 0
             match = _focus(words, own) + _NEAR * _focus(words, heading - own) + _share(words, own | heading)
-            yield Candidate(text, passage, match + setting + _HINT * echo)
+            yield Candidate(text, passage, match + setting + _HINT * echo + _SECOND * bool(own & left_open))
 
 
 def _sentences(passage: Passage) -> Iterator[str]:

@@ -9,7 +9,7 @@ from dossier.core.records import Passage
 from dossier.core.results import Block, Cell, Claim, Grid, Heading, Note, Paragraph
 from dossier.models.base import Model
 from dossier.runtime import shapes
-from dossier.runtime.answering import Candidate, best_answer
+from dossier.runtime.answering import Candidate, best_answer, with_subject
 from dossier.runtime.ask import ask
 from dossier.runtime.budget import CapReached
 from dossier.runtime.citing import check_against, cite, passages_behind
@@ -32,6 +32,7 @@ Question: When was the Kelda Dam finished?
 Sentence: The Kelda Dam was finished in 1955.
 Fault: the source says 1961; the claim says 1955
 {"sentence":"The Kelda Dam was finished in 1961."}"""
+_JOINED = "the model's own conclusion from several pages"
 _MOST_REWRITES = 8
 
 
@@ -89,6 +90,11 @@ class Gate:
             held = said.held(" ".join(map(with_context, passages_behind(claim, self.pool))))
             if len(own := [f"“{word.text}”" for word in said.words if not word.name and word not in held]) > 1:
                 return claim.model_copy(update={"verdict": "partial", "reason": f"the passage lacks {', '.join(own)}"})
+            # Joining pages is a step of reasoning, and one that a small model often gets wrong.
+            steps = [known for known in self.known if not set(known.evidence).isdisjoint(claim.evidence)]
+            if len({found.source for found in claim.evidence}) > 1 and steps:
+                rests_on = tuple(step.text for step in steps)
+                return _reasoned(claim.text, Finding("inferred", _JOINED, rests_on=rests_on), steps)
         return claim
 
     def _heading_or_prose(self, block: DraftBlock) -> DraftBlock:
@@ -114,7 +120,7 @@ class Gate:
 
     def _reason(self, claim: Claim, premises: Sequence[Claim]) -> Claim:
         """What no passage states may still be computed or concluded from those that passed."""
-        if claim.verdict in ("unchecked", "unresolved"):
+        if claim.verdict in ("unchecked", "unresolved", "inferred"):
             return claim
         texts = [premise.text for premise in premises]
         finding = derive(claim.text, self.calculations, texts, self.question)
@@ -223,7 +229,8 @@ class Gate:
         needed = {text for claim in self.claims if not claim.failed for text in claim.rests_on}
         shown = {found for claim in self.passing() if not claim.rests_on for found in claim.evidence}
         missing = [claim for claim in premises if claim.text in needed and not set(claim.evidence) <= shown]
-        self.place(missing)
+        said = set(terms(" ".join(claim.text for claim in self.claims if claim.rests_on))) - set(terms(self.question))
+        self.place(sorted(missing, key=lambda claim: said.isdisjoint(terms(claim.text))))
 
     def _says(self, text: str) -> bool:
         return any(claim.text == text and not claim.failed for claim in self.claims)
@@ -241,8 +248,8 @@ def quote_answer(run: Run, question: str, passages: Sequence[Passage], hint: str
 
 
 def quote(run: Run, words: Candidate) -> Claim | None:
-    claim = check_against(run, words.text, [words.passage])
-    return claim.model_copy(update={"repair": "source_words"}) if claim.passed else None
+    claims = (check_against(run, text, [words.passage]) for text in dict.fromkeys([with_subject(words), words.text]))
+    return next((claim.model_copy(update={"repair": "source_words"}) for claim in claims if claim.passed), None)
 
 
 def _is_fragment(text: str) -> bool:
