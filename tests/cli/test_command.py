@@ -10,7 +10,7 @@ import pytest
 from dossier import api
 from dossier.cli.app import COMMANDS
 from tests.support.site import as_json
-from tests.support.world import ASK_BRIDGE, BRIDGE, command
+from tests.support.world import ASK_BRIDGE, ASK_TOWER, BRIDGE, TOWER, command
 
 
 def test_the_answer_goes_to_stdout_and_progress_to_stderr(world, capsys):
@@ -48,9 +48,27 @@ def test_two_runs_in_one_second_get_different_names(world, capsys, tmp_path):
     assert len(list((tmp_path / "here").glob("*.md"))) == 3
 
 
-def test_the_goal_is_asked_for(world, capsys, monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{ASK_BRIDGE}\n"))
-    assert BRIDGE in command(capsys)[1]
+def test_a_piped_goal_is_read_whole(world, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\ufeffHow long is\r\nthe Varda Bridge?\r\n"))
+    document = json.loads(command(capsys, "--json")[1])
+    assert document["goal"] == ASK_BRIDGE and BRIDGE in document["answer"]
+
+
+def test_a_piped_goal_in_another_encoding_is_refused(capsys, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("Café?".encode("cp1252")), "utf-8"))
+    status, _, err = command(capsys)
+    assert status == 2 and "UTF-8" in err
+
+
+def test_the_word_help_is_no_goal(capsys):
+    assert command(capsys, "help")[1].startswith("Usage: dossier")
+
+
+def test_a_placeholder_key_changes_no_saved_word(world, capsys, monkeypatch):
+    monkeypatch.setenv("REMOTE_API_KEY", "completed")
+    report = json.loads(command(capsys, ASK_TOWER, "--json")[1])["report"]
+    status, out, _ = command(capsys, "--replay", report, "--reaudit")
+    assert status == 0 and TOWER in out
 
 
 @pytest.mark.parametrize(("strict", "said", "status"), [("0", "It cost €9.", 0), ("1", "It cost €9.", 3), ("1", "", 0)])
@@ -72,6 +90,13 @@ def test_no_evidence_exits_1(world, capsys):
         (["  "], "no goal"),
         (["x" * 5000], "4,000 characters"),
         (["Why?", "--from", "nowhere"], "no such file"),
+        (["Why?", "--from", ""], "--from is empty"),
+        (["Why?", "--from", "caf\udce9.txt"], "not UTF-8"),
+        (["Why?", "--from", "~$draft.docx"], "no such file"),
+        (["Why?", "--workflow", "~draft.toml"], "not there"),
+        (["audit", "~draft.md"], "~draft.md"),
+        (["resume", "~draft"], "not a saved run"),
+        (["--replay", "~draft"], "not a saved run"),
         (["Why?", "--no-web"], "nothing to read"),
         (["Why?", "--workflow", "nope"], "nope"),
         (["Why?", "--depth", "huge"], "--depth"),

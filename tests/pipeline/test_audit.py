@@ -8,7 +8,8 @@ from pathlib import Path
 import docx
 import pytest
 
-from dossier.api.audits import audit, audit_status, audit_text, check_claim, run_audit_job
+from dossier.api.audits import audit, audit_status, audit_text, run_audit_job
+from dossier.api.checks import check_claim
 from dossier.api.session import Session, conduct
 from dossier.core.errors import UsageError
 from dossier.core.records import Document
@@ -149,6 +150,20 @@ async def test_a_resumed_audit_has_the_report_as_it_was(site, settings):
     (folder / "journal.jsonl").write_bytes(b"".join(lines[:-1]))
     again = await run_audit_job(first.job, settings, Session(folder=folder))
     assert (again.claims, site.paths) == (first.claims, ["/ferry"])
+
+
+async def test_an_audit_that_never_saved_its_report_reads_no_file_in_its_place(site, settings):
+    first = await audit_text(f"{RIDERS} <{site.url('ferry')}>.", name="notes.md", settings=settings)
+    write(Path("notes.md"), "Another text altogether.")
+    journal = Path(first.report).with_suffix("") / "journal.jsonl"
+    journal.write_bytes(journal.read_bytes().splitlines(keepends=True)[0])
+    with pytest.raises(UsageError, match="Start the audit again"):
+        await run_audit_job(first.job, settings, Session(folder=journal.parent))
+
+
+async def test_an_audit_takes_any_spelling_of_its_language(settings):
+    result = await audit_text("# Only a heading", settings=settings.model_copy(update={"output_lang": "tr-TR"}))
+    assert result.job.lang == "tr"
 
 
 @pytest.fixture

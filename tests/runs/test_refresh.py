@@ -113,6 +113,12 @@ def test_a_follow_up_goes_to_the_web_where_the_run_falls_short(world, capsys):
     assert "/bridge" not in world.site.paths
 
 
+def test_a_follow_up_takes_the_plain_commands_limits(world, capsys):
+    report = document(capsys, ASK_BRIDGE)["report"]
+    document(capsys, "ask", report, ASK_TOWER, "--allow-domain", "example.org", "--depth", "quick", status=1)
+    assert "/tower" not in world.site.paths
+
+
 def test_a_follow_up_sends_nothing_that_the_earlier_files_said(world, capsys, tmp_path):
     notes = tmp_path / "notes.md"
     notes.write_text("The Quenby ferry fare is 17 crowns, says Zanzibar.")

@@ -167,3 +167,7 @@ async def test_with_workers_runs_are_handed_over_and_read_from_their_folders(wor
     await asyncio.gather(*map(runs.wait, names))
     assert [runs.status(name).state for name in names] == ["complete", "complete"]
     assert handed == [("research", "quick"), ("audit", "standard")]
+    audited = runs.folder(names[1])
+    assert audited.beside("md").read_text(encoding="utf-8").startswith("# Audit of report.md")
+    bundle = zipfile.ZipFile(io.BytesIO(api.export(audited.path, "bundle", settings=runs.settings)))
+    assert str(world.runs).encode() not in bundle.read("journal.jsonl")

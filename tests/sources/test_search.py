@@ -229,10 +229,11 @@ async def test_ddgs_is_the_default(engines):
 
 
 async def test_ddgs_tells_empty_from_throttled_and_unreachable(engines):
-    engines.replies = {"weather": [{"href": PAGE}], "slow": TimeoutException("timed out")}
+    engines.replies = {"weather": [{"href": PAGE}], "slow": TimeoutException("timed out"), "down": DDGSException()}
     async with wired(None) as web:
         await fails(web.search("xqzzy"), "empty")
-        await fails(web.search("slow"), "unreachable")
+        await fails(web.search("slow"), "timeout")
+        await fails(web.search("down"), "unreachable")
         engines.replies = {}
         await fails(web.search("tower"), "throttled")
         calls = len(engines.calls)

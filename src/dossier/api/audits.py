@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from dossier.api.checks import check_claim, check_lines
 from dossier.api.given import Given, check_given, resolve_given
 from dossier.api.session import Session, conduct
 from dossier.core.errors import RunError, SourceError, UsageError
+from dossier.core.paths import expand_home
 from dossier.core.results import Job, Outcome, Result
 from dossier.core.settings import Settings
 from dossier.journal.folder import RunFolder
@@ -18,10 +18,9 @@ from dossier.net.urls import is_url
 from dossier.pipeline.audit import EarlierRun, Submission, run_audit
 from dossier.runtime.run import Run
 from dossier.sources.read import Reader
-from dossier.text.languages import detect_language
+from dossier.text.languages import output_language
+from dossier.text.surrogates import well_formed
 from dossier.verify.citations import parse_report, storm
-
-__all__ = ["audit", "audit_status", "audit_text", "check_claim", "check_lines", "run_audit_job"]
 
 LONGEST_REPORT = 2_000_000
 
@@ -38,7 +37,7 @@ async def audit(
     name = os.fsencode(report).decode(errors="replace")
     if is_url(name):
         raise UsageError(f"{name} is an address. Save the report as a file, and audit that.")
-    path, given = Path(report).expanduser(), resolve_given(sources)
+    path, given = expand_home(report), resolve_given(sources)
     return await _start(await _read(path, given), name, given, web, settings, session)
 
 
@@ -52,7 +51,7 @@ async def audit_text(
     session: Session | None = None,
 ) -> Result:
     """Audits Markdown or plain text. No file is opened but those in `sources`."""
-    submission = Submission(text=text.encode("utf-8", "replace").decode())
+    submission = Submission(text=well_formed(text))
     return await _start(submission, name, resolve_given(sources), web, settings, session)
 
 
@@ -70,6 +69,9 @@ async def run_audit_job(job: Job, settings: Settings, session: Session, submissi
     earlier = _earlier(job.parent) if job.parent else None
 
     async def report() -> JsonValue:
+        # Any other goal is a label, or a path from a folder that may not be this one.
+        if submission is None and not Path(job.goal).is_absolute():
+            raise UsageError("This audit stopped before it had saved its report. Start the audit again.")
         return (submission or await _read(Path(job.goal), job.given)).model_dump(mode="json")
 
     async def strategy(run: Run) -> Outcome:
@@ -102,7 +104,7 @@ async def _start(
         workflow="audit",
         given=tuple(item for item in given if item not in runs and Path(item).name != storm.FILE_NAME),
         web=web,
-        lang=settings.output_lang or detect_language(submission.text[:5000]),
+        lang=output_language(submission.text[:5000], settings.output_lang),
         parent=next(iter(runs.values()), None),
     )
     return await run_audit_job(job, settings, session or Session(), submission)

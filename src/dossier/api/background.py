@@ -27,7 +27,7 @@ from dossier.journal.saved import SavedRun, open_folder
 from dossier.journal.writer import is_running
 from dossier.recipes import list_recipes
 from dossier.text.folding import fold
-from dossier.text.languages import detect_language
+from dossier.text.languages import output_language
 
 HandOver = Callable[[Job, Settings, Path], Awaitable[Result]]
 MOST_UNFINISHED = 100
@@ -190,8 +190,7 @@ class Background:
         return [(path, ticket) for path in folders if (ticket := read_ticket(path))]
 
     def _mark(self, path: Path, ticket: Ticket, state: str, error: str = "") -> None:
-        for secret in self.settings.secrets():
-            error = error.replace(secret, "(key)")
+        error = self.settings.without_keys(error)
         write_whole(path / TICKET, ticket.model_copy(update={"state": state, "error": error}).model_dump_json())
 
     async def _work(self, path: Path) -> None:
@@ -241,8 +240,8 @@ def _for_a_worker(ticket: Ticket, path: Path, settings: Settings) -> Job:
     if ticket.text is None:
         return ticket.job
     write_whole(path / "report.md", ticket.text)
-    lang = settings.output_lang or detect_language(ticket.text[:5000])
-    return ticket.job.model_copy(update={"goal": str(path / "report.md"), "lang": lang})
+    lang = output_language(ticket.text[:5000], settings.output_lang)
+    return ticket.job.model_copy(update={"goal": str(path / "report.md"), "workflow": "audit", "lang": lang})
 
 
 def _begun(path: Path) -> SavedRun | None:

@@ -163,10 +163,7 @@ def why_unfinished(result: Result) -> str:
 
 
 def explain(error: Exception, settings: Settings) -> str:
-    message = str(error) if isinstance(error, DossierError) else f"Internal error: {error!r}"
-    for secret in settings.secrets():
-        message = message.replace(secret, "(key)")
-    return message
+    return settings.without_keys(str(error) if isinstance(error, DossierError) else f"Internal error: {error!r}")
 
 
 def _search_outage(run: SavedRun) -> str:

@@ -13,6 +13,7 @@ from dossier.core.errors import UsageError
 from dossier.core.records import Source, text_hash
 from dossier.core.results import Claim
 from dossier.core.settings import Settings
+from dossier.text.surrogates import well_formed
 from dossier.verify.checker import check
 from dossier.verify.evidence import to_claim
 from dossier.verify.findings import Cited, Judge
@@ -38,7 +39,7 @@ def check_claim(claim: str, source: str, *, judge: Judge | None = None) -> Claim
         raise UsageError("The claim is empty.")
     if len(claim) > LONGEST_CLAIM:
         raise UsageError(f"A claim may have {LONGEST_CLAIM:,} characters. For a whole text, use an audit.")
-    claim, source = (text.encode("utf-8", "replace").decode() for text in (claim, source))
+    claim, source = well_formed(claim), well_formed(source)
     cited = [Cited("source", source)]
     given = Source(source="source", sha256=text_hash(source), retrieved_at="")
     return to_claim(claim, check(claim, cited, judge=judge), cited, [given])

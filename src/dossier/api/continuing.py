@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dossier.api.jobs import run_job
-from dossier.api.researching import clean_goal, output_language
+from dossier.api.researching import clean_goal
 from dossier.api.saved import RunPath, find_folder
 from dossier.api.session import Session, saved_settings
 from dossier.core.errors import RunError, UsageError
@@ -14,6 +14,7 @@ from dossier.core.settings import Settings
 from dossier.journal.saved import open_folder
 from dossier.journal.writer import is_running
 from dossier.net.urls import is_url
+from dossier.text.languages import output_language
 
 
 async def resume(

@@ -1,9 +1,9 @@
 """What Dossier sees in a page or file."""
 
 import os
-from pathlib import Path
 
 from dossier.core.errors import SourceError, UsageError
+from dossier.core.paths import expand_home
 from dossier.core.records import Document
 from dossier.core.settings import Settings
 from dossier.net.urls import is_url
@@ -16,7 +16,7 @@ async def read(source: str | os.PathLike[str], *, settings: Settings | None = No
     name, reader = os.fspath(source), Reader()
     try:
         if not is_url(name):
-            path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
+            path = expand_home(name)
             if not os.path.exists(path):  # noqa: PTH110 (Path's raises on a very long name)
                 raise UsageError(f"{name}: no such file. A web address starts with https://.")
             if path.is_dir():

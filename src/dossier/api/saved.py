@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from dossier.core.errors import RunError, UsageError
+from dossier.core.paths import expand_home
 from dossier.core.records import Record
 from dossier.core.results import Evidence, Result
 from dossier.core.settings import Settings
@@ -43,7 +44,7 @@ def open_run(run: RunPath, *, settings: Settings | None = None) -> SavedRun:
     """A run's folder, report or bundle."""
     settings = settings or Settings.load()
     folder = RunFolder.find(run) or RunFolder.find(settings.report_dir / run)
-    path = folder.path if folder else Path(run).expanduser()
+    path = folder.path if folder else expand_home(run)
     return open_bundle(path) if is_bundle(path) else open_folder(find_folder(run, settings))
 
 

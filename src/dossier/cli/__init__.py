@@ -13,6 +13,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
     use_utf8()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments == ["help"]:  # which is no goal to research
+        arguments = ["--help"]
     try:
         choose_app(arguments)(arguments, prog_name="dossier")
     except DossierError as error:

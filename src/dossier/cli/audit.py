@@ -29,11 +29,10 @@ def audit(
     no_save: options.NoSave = False,
     report_dir: options.ReportDir = None,
 ) -> None:
-    """Check each claim of anyone's report against what it cites. Exits 3 if one fails."""
+    """Check each claim of any report against what it cites. Exits 3 if one fails."""
     from dossier.api import audits
-    from dossier.core.settings import Settings
 
-    settings = Settings.load(judge=judge or None, verbose=verbose or None, report_dir=report_dir)
+    settings = options.settings(judge=judge, verbose=verbose, report_dir=report_dir)
     result = follow(
         lambda session: audits.audit(report, sources=given or (), web=not no_web, settings=settings, session=session),
         settings,

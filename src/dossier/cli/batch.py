@@ -16,6 +16,7 @@ from dossier.cli import options
 from dossier.cli.output import complain, print_json, research_status
 from dossier.core.errors import RunError, UsageError
 from dossier.core.extras import require
+from dossier.core.paths import expand_home
 
 if TYPE_CHECKING:
     from dossier.api.batch import Item
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from dossier.core.results import Job
 
 Again = Annotated[bool, typer.Option("--again", help="Start afresh, and do not go on from the last time.")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of the file, if not UTF-8 or UTF-16.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The file's, if not UTF-8 or UTF-16.")]
 Parallel = Annotated[
     int | None, typer.Option(metavar="N", min=1, max=1000, help="Goals at once. By default 1, or 100 with workers.")
 ]
@@ -33,7 +34,9 @@ _SAVE_SECONDS = 5
 def batch(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Text with a goal a line, CSV or JSON lines.")],
     template: Annotated[str | None, typer.Option(metavar="TEXT", help='Such as "Who audits {company}?".')] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="The table.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="Where the table goes.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the goals and run nothing.")] = False,
     again: Again = False,
     parallel: Parallel = None,
@@ -56,9 +59,7 @@ def batch(
     from dossier.api.given import check_given
     from dossier.render.safe import one_line
 
-    settings = api.Settings.load(
-        model=model, depth=depth, judge=judge or None, share_files=share_files or None, report_dir=report_dir
-    )
+    settings = options.settings(model=model, depth=depth, judge=judge, share_files=share_files, report_dir=report_dir)
 
     def make(goal: str) -> Job:
         return api.make_job(goal, settings, workflow=workflow, sources=given or (), web=not no_web, lang=lang)
@@ -102,7 +103,7 @@ def batch(
 def _check_output(output: Path, file: Path, given: Sequence[str]) -> None:
     from dossier.api.batch import COLUMNS
 
-    if any(output.resolve().is_relative_to(Path(item).expanduser().resolve()) for item in given):
+    if any(output.resolve().is_relative_to(expand_home(item).resolve()) for item in given):
         raise UsageError(f"--output {output} is among the --from files, so its answers would be read as evidence.")
     if output.suffix.lower() != ".csv" or not output.parent.is_dir() or output.is_dir():
         raise UsageError(f"--output {output} must name a .csv file in a folder that exists.")
@@ -164,13 +165,12 @@ def worker(
     import logging
     import signal
 
-    from dossier.core.settings import Settings
     from dossier.render.safe import one_line
 
     def tell(line: str) -> None:
         print(f"{time.strftime('%H:%M:%S')} {one_line(line)}", file=sys.stderr)
 
-    settings = Settings.load(model=model, report_dir=report_dir)
+    settings = options.settings(model=model, report_dir=report_dir)
     logging.getLogger("temporalio").setLevel(logging.ERROR)  # it would add a traceback to each failure told here
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs with it ignored

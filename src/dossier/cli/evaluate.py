@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    case: Annotated[str | None, typer.Argument(metavar="[CASE]", help="One case's id, or a set's file.")] = None,
+    case: Annotated[str | None, typer.Argument(metavar="CASE", help="One case's id, or a set's file.")] = None,
     own_set: Annotated[
         Path | None, typer.Option("--set", metavar="FILE", help="Topics or questions, as CSV or JSON lines.")
     ] = None,
@@ -57,7 +57,7 @@ def evaluate(
             least = f" (at least {one.expected_min_score:g})" if isinstance(one, sets.Topic) else ""
             print(one_line(f"{one.id}: {one.goal} [{' | '.join(wanted)}]{least}"))
         return
-    settings = api.Settings.load(model=model, depth=depth, judge=judge or None, report_dir=report_dir)
+    settings = options.settings(model=model, depth=depth, judge=judge, report_dir=report_dir)
     flows = [workflow or ("report" if isinstance(one, sets.Topic) else "research") for one in cases]
     jobs = [
         api.make_job(one.goal, settings, workflow=flow, sources=given or (), web=not no_web)

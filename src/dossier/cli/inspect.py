@@ -34,10 +34,9 @@ def doctor(model: options.Model = None) -> None:
     import asyncio
 
     from dossier.api.health import doctor
-    from dossier.core.settings import Settings
     from dossier.render.terminal import plain
 
-    checks = asyncio.run(doctor(Settings.load(model=model)))
+    checks = asyncio.run(doctor(options.settings(model=model)))
     for check in checks:
         print(plain(f"{'ok ' if check.ok else 'NO '} {check.name:<8} {check.detail}"))
         if check.fix:

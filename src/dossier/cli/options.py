@@ -35,7 +35,7 @@ Judge = Annotated[bool, typer.Option("--judge", help="Let a small local entailme
 ShareFiles = Annotated[
     bool, typer.Option("--share-files", help="Let your files shape web queries and go to remote models.")
 ]
-Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, its report, or its name in dossier runs.")]
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, its report, or the name that runs lists.")]
 
 
 def settings(**flags: object) -> "Settings":

@@ -14,7 +14,7 @@ _MOST_PIPED = 100_000  # characters; far more than a goal may have
 
 
 def research(
-    goal: Annotated[list[str] | None, typer.Argument(metavar="[GOAL]", help="The question or topic.")] = None,
+    goal: Annotated[list[str] | None, typer.Argument(metavar="GOAL", help="The question or topic.")] = None,
     workflow: options.Workflow = "research",
     given: options.Given = None,
     no_web: options.NoWeb = False,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dossier.cli import options
-from dossier.cli.output import complain, follow, print_json, research_status, show
+from dossier.cli.output import answer, complain, follow, print_json, research_status, show
 from dossier.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -59,16 +59,15 @@ def _refresh_status(result: Result) -> int:
 
 
 def runs(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[WORDS]", help="Only runs that hold these.")] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="WORDS", help="Only runs that hold these.")] = None,
     report_dir: options.ReportDir = None,
     as_json: options.Json = False,
 ) -> None:
     """List and search saved runs."""
     from dossier.api.saved import list_runs
-    from dossier.core.settings import Settings
     from dossier.render.safe import one_line
 
-    settings = Settings.load(report_dir=report_dir)
+    settings = options.settings(report_dir=report_dir)
     found = list_runs(" ".join(words or ()), settings=settings)
     if as_json:
         print_json([run.model_dump() for run in found])
@@ -89,9 +88,8 @@ def resume(
 ) -> None:
     """Finish an interrupted run, repeating no finished call."""
     from dossier import api
-    from dossier.core.settings import Settings
 
-    settings = Settings.load(verbose=verbose or None, report_dir=report_dir)
+    settings = options.settings(verbose=verbose, report_dir=report_dir)
     strict = api.open_run(run, settings=settings).started.settings.get("citation_strict") is True
     result = follow(lambda s: api.resume(run, model=model, settings=settings, session=s), settings, as_json=as_json)
     if result.job.kind == "audit":
@@ -105,10 +103,16 @@ def resume(
 
 def ask(
     run: options.Run,
-    question: Annotated[list[str], typer.Argument(metavar="QUESTION")],
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="The follow-up question.")],
     no_web: Annotated[bool, typer.Option("--no-web", help="Use only what the run had.")] = False,
     lang: options.Lang = None,
     model: options.Model = None,
+    depth: options.Depth = None,
+    max_tokens: options.MaxTokens = None,
+    max_minutes: options.MaxMinutes = None,
+    since: options.Since = None,
+    allow_domains: options.AllowDomains = None,
+    deny_domains: options.DenyDomains = None,
     judge: options.Judge = False,
     share_files: options.ShareFiles = False,
     as_json: options.Json = False,
@@ -118,18 +122,22 @@ def ask(
 ) -> None:
     """Ask a follow-up, answered from a run's sources first."""
     from dossier import api
-    from dossier.core.settings import Settings
 
-    settings = Settings.load(
+    settings = options.settings(
         model=model,
-        judge=judge or None,
-        share_files=share_files or None,
-        verbose=verbose or None,
+        depth=depth,
+        max_tokens=max_tokens,
+        max_minutes=max_minutes,
+        since=since,
+        allow_domains=allow_domains,
+        deny_domains=deny_domains,
+        judge=judge,
+        share_files=share_files,
+        verbose=verbose,
         report_dir=report_dir,
     )
     job = api.follow_up_job(run, " ".join(question), settings, web=not no_web, lang=lang)
-    result = follow(lambda session: api.run_job(job, settings, session), settings, as_json=as_json, save=not no_save)
-    raise typer.Exit(research_status(result, strict=settings.citation_strict))
+    raise typer.Exit(answer(job, settings, as_json=as_json, save=not no_save))
 
 
 def refresh(
@@ -144,9 +152,8 @@ def refresh(
     Exits 0 if every claim still holds, and 3 if one has changed, is gone or could not be reached.
     """
     from dossier import api
-    from dossier.core.settings import Settings
 
-    settings = Settings.load(judge=judge or None, report_dir=report_dir)
+    settings = options.settings(judge=judge, report_dir=report_dir)
     result = follow(
         lambda s: api.refresh(run, settings=settings, session=s), settings, as_json=as_json, save=not no_save
     )
@@ -167,9 +174,8 @@ def export(
 ) -> None:
     """Export a run as a document, a bibliography, a table or a bundle."""
     from dossier.api import exporting, saved
-    from dossier.core.settings import Settings
 
-    settings = Settings.load(report_dir=report_dir)
+    settings = options.settings(report_dir=report_dir)
     opened = saved.open_run(run, settings=settings)
     data = exporting.export(opened, to.lower(), include_files=include_files, settings=settings)
     if output == Path("-"):

@@ -24,17 +24,16 @@ def serve(
     """Start the web app and its HTTP API."""
     require("serve", "fastapi", "python_multipart", "uvicorn")
     from dossier.api.background import Background
-    from dossier.core.settings import Settings
     from dossier.server import app
 
-    settings = Settings.load(model=model, judge=judge or None, report_dir=report_dir)
+    settings = options.settings(model=model, judge=judge, report_dir=report_dir)
     runs = Background(settings, at_once=at_once, hand_over=cluster().hand_over if settings.temporal_address else None)
     app.serve(runs, host, port, lambda url: print(f"Dossier is at {url} (Ctrl-C stops it)", file=sys.stderr))
 
 
 def mcp(
     folder: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="Agents may have files under this read. May be repeated.")
+        list[Path] | None, typer.Option(metavar="DIR", help="A folder whose files agents may use. May be repeated.")
     ] = None,
     at_once: AtOnce = 1,
     model: options.Model = None,
@@ -44,9 +43,8 @@ def mcp(
     """Offer research and citation checks to other agents, by MCP over stdio."""
     require("mcp", "mcp")
     from dossier.api.background import Background
-    from dossier.core.settings import Settings
     from dossier.mcp.folders import Folders
     from dossier.mcp.tools import create_server
 
-    settings = Settings.load(model=model, judge=judge or None, report_dir=report_dir)
+    settings = options.settings(model=model, judge=judge, report_dir=report_dir)
     create_server(Background(settings, at_once=at_once), Folders(folder or ())).run()

@@ -13,6 +13,7 @@ from dotenv.parser import parse_stream
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
 from dossier.core.errors import UsageError
+from dossier.core.paths import expand_home
 
 
 def _split(value: object) -> object:
@@ -26,7 +27,7 @@ def _day(value: object) -> object:
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
 Count = Annotated[int, Field(ge=1)]
-Folder = Annotated[Path, BeforeValidator(lambda value: Path(value).expanduser())]
+Folder = Annotated[Path, BeforeValidator(expand_home)]
 Depth = Literal["quick", "standard", "deep"]
 
 # These are spelled as they are in the environment. All others take DOSSIER_ before them.
@@ -124,6 +125,11 @@ class Settings(BaseModel):
     def secrets(self) -> tuple[str, ...]:
         """Every key, so that it can be kept out of what is saved and shown."""
         return tuple(value.get_secret_value() for _, value in self if isinstance(value, SecretStr))
+
+    def without_keys(self, message: str) -> str:
+        for secret in self.secrets():
+            message = message.replace(secret, "(key)")
+        return message
 
 
 def _dotenv(path: Path) -> dict[str, str]:

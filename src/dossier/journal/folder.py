@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from dossier.core.errors import RunError, UsageError
+from dossier.core.paths import expand_home
 from dossier.core.records import Document, text_hash
 
 
@@ -58,7 +59,7 @@ class RunFolder:
     @classmethod
     def find(cls, run: str | os.PathLike[str]) -> Self | None:
         """The run that a folder, or a report beside it, stands for."""
-        path = Path(run).expanduser()
+        path = expand_home(run)
         folder = cls(path.with_suffix("") if path.suffix in (".md", ".html") else path)
         return folder if os.path.isfile(folder.journal) else None  # noqa: PTH113 (Path.is_file raises on a long name)
 

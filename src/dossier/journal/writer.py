@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import uuid
 from collections.abc import Sequence
 
@@ -13,6 +14,8 @@ from dossier.journal.folder import RunFolder
 from dossier.journal.reading import parse_events, whole_lines
 
 _PATIENCE = 0.3  # seconds; `is_running` holds the lock for an instant
+# Servers that need no key are given one such as "anything" or "lm-studio". Hiding that would change quoted text.
+_PLACEHOLDER = re.compile(r".{,7}|[a-z-]{,12}")
 
 
 def _lock(folder: RunFolder, timeout: float = 0) -> FileLock:
@@ -34,8 +37,7 @@ class Writer:
 
     def __init__(self, folder: RunFolder, secrets: Sequence[str] = (), *, take_over: bool = False) -> None:
         self.folder = folder
-        # A key of a few letters would match ordinary text.
-        self._secrets = [json.dumps(secret)[1:-1] for secret in secrets if len(secret) >= 8]
+        self._secrets = [json.dumps(secret)[1:-1] for secret in secrets if not _PLACEHOLDER.fullmatch(secret)]
         self._lock = _lock(folder, _PATIENCE)
         try:
             if take_over:

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dossier.core.errors import UsageError
+from dossier.core.paths import expand_home
 
 
 class Folders:
     def __init__(self, named: Iterable[Path]) -> None:
-        self.roots = [Path(os.path.realpath(path.expanduser())) for path in named]
+        self.roots = [Path(os.path.realpath(expand_home(path))) for path in named]
         for root in self.roots:
             if not os.path.isdir(root):  # noqa: PTH112 (never raises)
                 raise UsageError(f"{root} is not a folder.")
@@ -19,7 +20,7 @@ class Folders:
         if not self.roots:
             raise UsageError("This server may read no files. To allow some, start it as: dossier mcp --folder DIR")
         for base in self.roots if name.strip() and name.isprintable() else ():
-            path = Path(os.path.realpath(base / os.path.expanduser(name)))  # noqa: PTH111 (never raises)
+            path = Path(os.path.realpath(base / expand_home(name)))
             if os.path.exists(path) and any(_is_open_in(path, root) for root in self.roots):  # noqa: PTH110
                 return path
         allowed = ", ".join(map(str, self.roots))

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from dossier.core.errors import UsageError
+from dossier.core.paths import expand_home
 from dossier.core.recipe import Recipe
 from dossier.recipes.files import Data, merged, read_data
 from dossier.recipes.mistakes import Mistake, build, check, did_you_mean
@@ -35,7 +36,7 @@ def load_recipe(workflow: str, config_dir: Path) -> Recipe:
 
 def _load(workflow: str, config_dir: Path, folder: Path, extending: tuple[Path, ...]) -> Recipe:
     if workflow.lower().endswith(".toml") or Path(workflow).name != workflow:
-        return _from_file(folder / Path(workflow).expanduser(), config_dir, extending)
+        return _from_file(folder / expand_home(workflow), config_dir, extending)
     for name, load in _offers(config_dir, extending):
         if name == workflow:
             return load()

@@ -1,6 +1,7 @@
 """Fixed words that several views share, in the report's language."""
 
 from functools import cache
+from pathlib import PureWindowsPath
 
 from dossier.core.results import Claim, Result
 from dossier.text.phrases import say
@@ -51,10 +52,16 @@ def caveat(lang: str) -> str:
     return say(lang, "A passing verdict means that the source says so, not that it is true.")
 
 
+def audited_name(goal: str) -> str:
+    """An audit's goal is a label or the report's path, whose folders are no part of a title."""
+    path = PureWindowsPath(goal)  # which knows both kinds of slash
+    return path.name if path.suffix else goal
+
+
 def title(result: Result) -> str:
     lang, goal = result.job.lang, result.job.goal
     if result.job.kind == "audit":
-        return say(lang, "Audit of {goal}", goal=goal)
+        return say(lang, "Audit of {goal}", goal=audited_name(goal))
     return say(lang, "Refresh: {goal}", goal=goal) if result.job.kind == "refresh" else goal
 
 

@@ -19,6 +19,7 @@ from dossier.core.errors import DossierError, UsageError
 from dossier.server import pages, routes
 from dossier.server.guard import COOKIE, Guard, cookie_value, is_loopback
 from dossier.server.uploads import LARGEST_REQUEST, TOO_LARGE
+from dossier.text.surrogates import well_formed
 
 _SHORTEST_TOKEN = 16
 
@@ -92,7 +93,7 @@ def _explain(request: Request, error: Exception) -> Response:
     else:
         status = 404 if isinstance(error, NoSuchRun) else 400 if isinstance(error, UsageError) else 500
         detail = str(error)
-    detail = detail.encode(errors="replace").decode()
+    detail = well_formed(detail)
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"detail": detail}, status)
     return pages.page("problem", status=status, detail=detail)

@@ -1,7 +1,6 @@
 """The pages. Each is drawn here, and acts through the HTTP API."""
 
 from functools import cache
-from pathlib import PureWindowsPath
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
@@ -13,6 +12,7 @@ from dossier.api.tickets import RunStatus
 from dossier.recipes import list_recipes
 from dossier.render.html import stylesheet
 from dossier.render.safe import one_line
+from dossier.render.wording import audited_name
 from dossier.server import uploads
 from dossier.server.routes import Folder, Runs
 from dossier.sources.read.formats import SUFFIXES
@@ -65,7 +65,7 @@ def _templates() -> Environment:
 
 
 def _title(run: RunStatus) -> str:
-    title = f"Audit of {PureWindowsPath(run.goal).name}" if run.kind == "audit" else run.goal
+    title = f"Audit of {audited_name(run.goal)}" if run.kind == "audit" else run.goal
     return one_line(title or run.name, 300)
 
 

@@ -23,6 +23,7 @@ from dossier.journal.folder import RunFolder
 from dossier.recipes import list_recipes
 from dossier.server import uploads
 from dossier.server.following import follow
+from dossier.text.surrogates import well_formed
 
 router = APIRouter(prefix="/api")
 
@@ -164,7 +165,7 @@ async def ask_follow_up(folder: Folder, order: Annotated[Asking, Form()], runs: 
 @router.post("/runs/{name}/reply", status_code=204)
 async def reply(name: str, given: Reply, runs: Runs) -> None:
     """Answers the question of a run that is `waiting`."""
-    runs.answer(name, given.question, [line.encode(errors="replace").decode() for line in given.lines])
+    runs.answer(name, given.question, well_formed(given.lines))
 
 
 @router.post("/runs/{name}/cancel")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -24,8 +25,10 @@ async def geocode(services: Services, url: str, address: str, cache_dir: Path) -
         latitude, longitude = json.loads(cached.read_bytes())
         return latitude, longitude
 
-    service = Service("The geocoder", 0 if await is_local(url) else 1.1, "Check DOSSIER_GEOCODER_URL.")
-    endpoint = url if "/search" in url else f"{url.rstrip('/')}/search"
+    service = Service(
+        "The geocoder", 0 if await is_local(url, services.resolver) else 1.1, "Check DOSSIER_GEOCODER_URL."
+    )
+    endpoint = url if re.search(r"[^/]/search", url) else f"{url.rstrip('/')}/search"
     found = await services.json(service, endpoint, params={"q": address, "format": "jsonv2", "limit": 1})
     try:
         if found == [] or int(found[0].get("place_rank", _STREET_RANK)) < _STREET_RANK:

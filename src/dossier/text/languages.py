@@ -12,6 +12,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from dossier.core.errors import UsageError
 from dossier.text.folding import fold
 
 _SAMPLE = 1000
@@ -115,6 +116,14 @@ def _by_script(sample: str) -> str | None:
         if rules.script and len(re.findall(rules.script, sample)) > latin:
             return rules.code
     return None
+
+
+def output_language(text: str, asked: str | None) -> str:
+    """The code that was asked for, in any spelling such as tr-TR, or else that of the text."""
+    code = (asked or detect_language(text)).lower().replace("_", "-").partition("-")[0]
+    if not (code.isascii() and code.isalpha() and len(code) in (2, 3)):
+        raise UsageError(f"{code!r} is not a language code. Use one such as en or tr.")
+    return code
 
 
 def detect_language(text: str, default: str = "en") -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import sentencex
 
+from dossier.text.surrogates import well_formed
+
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _MAY_SPLIT = re.compile(r"[.!?。！？।؟].")
 _OWN_LINE = re.compile(r"[#|]|[-*•+]\s|\d{1,3}[.)]\s|[\w .-]{1,30}: ")
@@ -75,7 +77,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
         if text[start] in "#|" or not (end - start > _PIECE or _MAY_SPLIT.search(text, start, end)):
             spans.append((start, end))
         else:
-            block = text[start:end].replace("\n", " ").replace("\r", " ").encode(errors="replace").decode()
+            block = well_formed(text[start:end]).replace("\n", " ").replace("\r", " ")
             spans += ((start + first, start + last) for first, last in _split(block))
     return spans
 

@@ -72,7 +72,7 @@ def refresh_table(
     known = {_subject(claim).rpartition(", ")[0] for claim in earlier.claims}
     added = [entry.label for entry in entries if entry.label.replace(":", "") not in known]
     opening = _changes(claims, now, added, lang)
-    return plain.model_copy(update={"body": (*opening, *_without_changes(body, earlier)), "claims": tuple(claims)})
+    return plain.model_copy(update={"body": (*opening, *body), "claims": tuple(claims)})
 
 
 def _subject(claim: Claim) -> str:
@@ -128,9 +128,3 @@ def _changes(claims: Sequence[Claim], now: dict[str, _Now], added: Sequence[str]
         lines.append(say(lang, "The picks and ranks below are the earlier run's. Run the goal again to renew them."))
     lines += [say(lang, "Newly listed: {name}", name=name) for name in added]
     return [Heading(text=say(lang, "What changed")), *(Note(text=line, bullet=True) for line in lines)] if lines else []
-
-
-def _without_changes(body: Sequence[Block], earlier: Result) -> Sequence[Block]:
-    """An earlier refresh has a list of changes of its own."""
-    opening = Heading(text=say(earlier.job.lang, "What changed"))
-    return body[next(at for at, block in enumerate(body) if isinstance(block, Heading) and block != opening) :]

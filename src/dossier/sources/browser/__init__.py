@@ -4,11 +4,11 @@ import asyncio
 import os
 import shutil
 from contextlib import AsyncExitStack
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dossier.core.errors import SourceError
 from dossier.core.extras import install_line
+from dossier.core.paths import expand_home
 from dossier.net import urls
 from dossier.net.addresses import Guard
 from dossier.net.http import MAX_BYTES, Answer
@@ -118,7 +118,7 @@ class Browser:
     def _find(self) -> str | None:
         if self._executable is None:
             return next(filter(None, map(shutil.which, _COMMANDS)), None)
-        if path := shutil.which(str(Path(self._executable).expanduser())):
+        if path := shutil.which(str(expand_home(self._executable))):
             return path
         raise SourceError(
             "misconfigured", f"DOSSIER_CHROMIUM is {self._executable}, which is no program. Correct or unset it."

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from dossier.core.errors import SourceError
 from dossier.core.records import Hit
+from dossier.text.surrogates import well_formed
 
 COUNT = 10
 _SNIPPET_LENGTH = 1200
@@ -74,7 +75,7 @@ def clip(text: str, length: int) -> str:
 
 
 def _text(value: object) -> str:
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return well_formed(value) if isinstance(value, str) else ""
 
 
 def _plain(value: object) -> str:

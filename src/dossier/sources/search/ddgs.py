@@ -54,10 +54,12 @@ class Ddgs:
 
 def _scrape(text: str, region: str) -> list[dict[str, Any]]:
     from ddgs import DDGS
-    from ddgs.exceptions import DDGSException
+    from ddgs.exceptions import DDGSException, TimeoutException
 
     try:
         return DDGS(timeout=6).text(text, region=region, max_results=COUNT, backend=",".join(_ENGINES))
+    except TimeoutException:
+        raise SourceError("timeout", f"The public search engines did not answer in time. {_ALTERNATIVE}") from None
     except DDGSException as error:
         if "No results" in str(error):
             return []

@@ -1,0 +1,22 @@
+import httpx2
+import pytest
+
+from dossier.net.services import Services
+from dossier.sources.geo import geocode
+
+
+@pytest.mark.parametrize("url", ["http://search.example", "http://search.example/", "http://search.example/search"])
+async def test_the_geocoder_is_asked_at_its_search_path(url, tmp_path):
+    paths = []
+
+    def answer(request):
+        paths.append(request.url.path)
+        return httpx2.Response(200, json=[{"lat": "38.9", "lon": "-77.3"}])
+
+    async def own_network(_):
+        return ["127.0.0.1"]
+
+    services = Services(resolver=own_network, transport=httpx2.MockTransport(answer))
+    assert await geocode(services, url, "12 Elm Street, Reston", tmp_path) == (38.9, -77.3)
+    await services.aclose()
+    assert paths == ["/search"]
