@@ -39,8 +39,8 @@ Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, its re
 
 
 def settings(**flags: object) -> "Settings":
-    """A switch that was left off leaves the setting to the environment."""
+    """From those flags that are named as a setting is. A switch that was left off leaves it to the environment."""
     from dossier.core.settings import Settings
 
-    given = {name: value for name, value in flags.items() if value is not False and value != []}
-    return Settings.load(**{name: ",".join(each) if isinstance(each, list) else each for name, each in given.items()})
+    given = {name: ",".join(each) or None if isinstance(each, list | tuple) else each for name, each in flags.items()}
+    return Settings.load(**{name: given[name] for name in Settings.model_fields if given.get(name, False) is not False})

@@ -14,6 +14,7 @@ _MOST_PIPED = 100_000  # characters; far more than a goal may have
 
 
 def research(
+    context: typer.Context,
     goal: Annotated[list[str] | None, typer.Argument(metavar="GOAL", help="The question or topic.")] = None,
     workflow: options.Workflow = "research",
     given: options.Given = None,
@@ -44,19 +45,7 @@ def research(
 
         print(f"dossier {metadata.version('dossier-research')}")
         return
-    settings = options.settings(
-        model=model,
-        depth=depth,
-        max_tokens=max_tokens,
-        max_minutes=max_minutes,
-        since=since,
-        allow_domains=allow_domains,
-        deny_domains=deny_domains,
-        judge=judge,
-        share_files=share_files,
-        verbose=verbose,
-        report_dir=report_dir,
-    )
+    settings = options.settings(**context.params)
     if list_workflows:
         from dossier.recipes import list_recipes
 

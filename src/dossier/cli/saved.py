@@ -102,6 +102,7 @@ def resume(
 
 
 def ask(
+    context: typer.Context,
     run: options.Run,
     question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="The follow-up question.")],
     no_web: Annotated[bool, typer.Option("--no-web", help="Use only what the run had.")] = False,
@@ -123,19 +124,7 @@ def ask(
     """Ask a follow-up, answered from a run's sources first."""
     from dossier import api
 
-    settings = options.settings(
-        model=model,
-        depth=depth,
-        max_tokens=max_tokens,
-        max_minutes=max_minutes,
-        since=since,
-        allow_domains=allow_domains,
-        deny_domains=deny_domains,
-        judge=judge,
-        share_files=share_files,
-        verbose=verbose,
-        report_dir=report_dir,
-    )
+    settings = options.settings(**context.params)
     job = api.follow_up_job(run, " ".join(question), settings, web=not no_web, lang=lang)
     raise typer.Exit(answer(job, settings, as_json=as_json, save=not no_save))
 
