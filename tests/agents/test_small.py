@@ -50,3 +50,29 @@ async def test_a_question_that_the_pages_do_not_answer_gets_no_answer(small):
     result = await api.research("What is the colour of the Varda Bridge?")
     assert (result.status, api.answer_markdown(result)) == ("no_evidence", "")
     assert shape_of(small.asked("evaluator")[0])["properties"].keys() == {"answers"}
+
+
+async def test_a_name_from_the_goal_is_no_answer(small):
+    small.script.answer = "Varda Bridge"
+    assert api.answer_markdown(await api.research(ASK_BRIDGE)).strip() == f"{BRIDGE} [1]"
+
+
+async def test_its_own_words_are_not_taken_for_a_paraphrase(small):
+    small.script.answer = (
+        "The Varda Bridge is 1,240 metres long and carries a rusty, crowded railway across the Selm estuary."
+    )
+    result = await api.research(ASK_BRIDGE)
+    assert "rusty" not in api.answer_markdown(result) and "rusty" in result.not_confirmed()[0].reason
+
+
+@pytest.mark.parametrize(
+    ("before", "said"),
+    [
+        ("The Kessa Dam is a dam in Selm.", "Kessa Dam is 88 metres high."),
+        ("The Kessa Dam is a dam in Selm. A mast stands near the dam.", "It is 88 metres high."),
+    ],
+)
+async def test_a_quotation_names_its_subject_only_where_that_is_certain(small, before, said):
+    small.site.pages["/dam"] = article("Kessa Dam", f"{before} It is 88 metres high.")
+    small.script.findings = small.script.answer = "88 metres"
+    assert said in api.answer_markdown(await api.research("How high is the Kessa Dam?"))

@@ -33,7 +33,8 @@ def plain_grade(report: Report) -> tuple[Grade, str] | None:
     around = question.coverage([said, *map(with_context, behind)])
     if around >= _PLAINLY_ON_POINT and len(lacking) <= len(held) // 3 and all(word.focus < 1 for word in lacking):
         return "PASS", ""
-    if around < _PLAINLY_OFF_POINT and detect_language(said, question.lang) == question.lang:
+    read = question.coverage(map(with_context, report.passages))
+    if read < _PLAINLY_OFF_POINT and detect_language(said, question.lang) == question.lang:
         return "FAIL", "The findings are about something else."
     return None
 

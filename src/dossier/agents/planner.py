@@ -109,7 +109,9 @@ class Planner:
         kept = [task for task, q in asked.items() if all(word in q.held(known) for word in q.words if word.name)]
         if self._waves or not Question(goal).asks or goal.count("?") > 1:
             return kept
-        return [goal, *kept[:2]] if len(kept) > 1 else [goal]
+        # Its parts help only where each is about another thing, as in a comparison.
+        names = [{word.keys for word in asked[task].words if word.name} for task in kept[:2]]
+        return [goal, *kept[:2]] if len(names) == 2 and names[0] - names[1] and names[1] - names[0] else [goal]
 
     def _is_hopeless(self) -> bool:
         """Nothing was found, and nothing else could be tried."""

@@ -20,6 +20,7 @@ from dossier.sources.mirrors import same_text
 from dossier.sources.rank import rank
 
 _MOST_LINKED = 3
+_MOST_ADDED = 10  # words
 _NO_WAY_THROUGH = ("unreachable", "misconfigured")
 _SNIPPET_STANDS = ("blocked", "throttled", "timeout", "unreachable", "needs_browser", "too_large")
 
@@ -96,6 +97,9 @@ class Reading:
 
     async def _search_web(self, arguments: Arguments) -> str:
         query = " ".join(arguments["query"].split()) or self._task
+        if not self._roomy:  # a small model leaves out words that matter
+            held = self._question.held(query)
+            query = " ".join([query, *[word.text for word in self._question.words if word not in held][:_MOST_ADDED]])
         self.searched = True
         found = await self._search(query)
         if found.unread and found.unread.failure in _NO_WAY_THROUGH:

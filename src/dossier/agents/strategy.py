@@ -7,6 +7,7 @@ from dossier.core.recipe import Recipe
 from dossier.core.results import Claim, Outcome
 from dossier.runtime.draft import parse_draft
 from dossier.runtime.gate import Gate
+from dossier.runtime.relevance import Question
 from dossier.runtime.run import Run
 from dossier.runtime.salvage import no_evidence, salvage
 
@@ -26,7 +27,9 @@ async def run_agents(run: Run, recipe: Recipe, background: str = "") -> Outcome:
     read = [passage for report in planner.reports for passage in report.passages]
     gate = Gate(run, planner.scope, run.job.goal, read, planner.findings, planner.calculations, planner.model)
     gate.literal = planner.model.info.small
-    await gate.admit(parse_draft(ending.arguments["answer"], desk, desk.cited(ending.arguments["passages"])))
+    answer = ending.arguments["answer"]
+    if not (gate.literal and _repeats(run.job.goal, answer)):
+        await gate.admit(parse_draft(answer, desk, desk.cited(ending.arguments["passages"])))
     failed = [claim for claim in gate.claims if claim.failed]
     if len(failed) == len(gate.claims):
         if not failed and gate.body:  # the planner says that the findings do not answer the goal
@@ -39,6 +42,12 @@ async def run_agents(run: Run, recipe: Recipe, background: str = "") -> Outcome:
     status = "partial" if failed or outage else "complete"
     body, claims = tuple(gate.body), tuple(gate.claims)
     return Outcome(status=status, body=body, claims=claims, figures=planner.review.figures, interrupted=outage)
+
+
+def _repeats(goal: str, answer: str) -> bool:
+    """A name from the goal answers only a goal that offers a choice."""
+    question = Question(goal)
+    return len(answer.split()) < 5 and not question.offers_choice and question.is_echoed_by(answer)
 
 
 def _passed_over(planner: Planner, said: Sequence[Claim]) -> list[Claim]:

@@ -40,6 +40,7 @@ class Question:
         self.wants = next((kind for kind, form in _WANTS.items() if re.search(form, fold(text))), "")
         # A topic, unlike a question, has no one thing that its findings could lack.
         self.asks = "?" in text or "？" in text or bool(_ASKS.fullmatch(fold(text).partition(" ")[0]))
+        self.offers_choice = re.search(r"\b(?:or|between|veya|yoksa)\b", fold(text)) is not None
         self._all = self.terms_of(text)
         shaping, words = self.terms_of(_SHAPING), list(self._read())
         words = [(word, light) for word, light in words if word.name or word.keys.isdisjoint(shaping)] or words
