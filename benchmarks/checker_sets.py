@@ -34,6 +34,16 @@ def pairs(path, data):
     return [Case(row["claim"], [Cited("", row["source"])], row["supported"]) for row in rows(data / path)]
 
 
+def joined(name, data):
+    """Claims that each cite all of two or three made-up pages."""
+    return [
+        Case(claim, [Cited(title, text, title) for title, text in row["pages"].items()], kind == "true")
+        for row in rows(OWN / name)
+        for kind in ("true", "false")
+        for claim in row[kind]
+    ]
+
+
 @cache
 def pages(data):
     return rows(data / "web/pages.jsonl.gz")
@@ -126,11 +136,13 @@ SETS = {
     "traps-tuning": partial(pairs, OWN.resolve() / "traps-tuning.jsonl"),
     "prose-tuning": partial(written, "prose-tuning.jsonl"),
     "answers-tuning": partial(written, "answers-tuning.jsonl"),
+    "joined-tuning": partial(joined, "joined-tuning.jsonl"),
     "mutations-tuning": partial(mutations, PLAIN, 1, 500),
     "borrowed-tuning": partial(mutations, BORROWED, 1, 200),
     "traps-fresh": partial(pairs, OWN.resolve() / "traps-fresh.jsonl"),
     "prose-fresh": partial(written, "prose-fresh.jsonl"),
     "answers-fresh": partial(written, "answers-fresh.jsonl"),
+    "joined-fresh": partial(joined, "joined-fresh.jsonl"),
     "mutations-fresh": partial(mutations, PLAIN, 2, 500),
     "borrowed-fresh": partial(mutations, BORROWED, 2, 200),
 }

@@ -7,7 +7,17 @@ import pytest
 from dossier.verify.checker import MAX_CLAIM, Cited, check
 
 TRAPS = Path(__file__).parents[2] / "benchmarks/data/traps-tuning.jsonl"
-KNOWN_MISSES = {"The Kelda Dam was completed in 1966.", "The Kelda Dam was built in 1961."}
+JOINED = TRAPS.with_name("joined-tuning.jsonl")
+KNOWN_MISSES = {
+    "The Kelda Dam was completed in 1966.",
+    "The Kelda Dam was built in 1961.",
+    "Paul Orrin taught drama at Alder College.",
+    "Both companies export to Japan.",
+    "Rui Sol stars as a detective in Night Ferry.",
+    "The first person to climb Tarn Peak was a Canadian botanist.",
+    "The Pale Orchard split up in 2012 after releasing four albums.",
+    "Brisa Pharma's vaccine cut severe malaria by 68%.",
+}
 MARKET = "The market was valued at USD 6.96 billion in 2025. Europe had 23% of sales, and Asia 31%."
 TEAM = (
     "The defense gave up just 308 points. Kai Short led the team in sacks with 11. Rui Sol made 118 tackles. "
@@ -152,3 +162,40 @@ def test_any_text_gets_a_verdict_with_spans_inside_the_source():
 def test_a_quarter_is_three_months_in_a_rows_label():
     table = "(In millions)\n| | Chips | All |\n|---|---|---|\n| Three Months Ended May 1, 2023: Revenue | $5 | $8 |"
     assert finding("Revenue was $8 million in the quarter ended May 1, 2023.", table).passed
+
+
+@pytest.mark.parametrize("kind", ["true", "false"])
+def test_what_one_source_says_of_its_subject_is_not_moved_to_another(kind):
+    wrong = {
+        claim
+        for row in map(json.loads, JOINED.read_text(encoding="utf-8").splitlines())
+        for claim in row[kind]
+        if check(claim, [Cited(title, text, title) for title, text in row["pages"].items()]).passed != (kind == "true")
+    }
+    assert wrong <= KNOWN_MISSES
+
+
+@pytest.mark.parametrize(
+    ("claim", "passes"),
+    [
+        ("Income before income tax was $793 million in 2023.", False),
+        ("Income tax was $793 million in 2023.", True),
+        ("Net income was $2,464 million in 2023.", False),
+        ("Net income was $2,464 million in 2022.", True),
+    ],
+)
+def test_a_figure_that_recurs_is_what_its_most_exact_place_says(claim, passes):
+    filing = """Income (in millions of dollars)
+| | 2023 | 2022 |
+|---|---|---|
+| Income before income tax | 6,981 | 2,638 |
+| Income tax expense | 793 | 174 |
+| Net income | 6,188 | 2,464 |
+
+Income tax was an expense of $793 million in 2023.
+
+Equity in 2023 and 2022 (in millions of dollars)
+| | Retained | Total |
+|---|---|---|
+| Net income | 2,464 | 2,464 |"""
+    assert finding(claim, filing).passed == passes

@@ -11,6 +11,10 @@ AIRPORTS = ["Tolen Airport is in Alaska, United States.", "Marsh Field is an air
 DIRECTORS = ["Ada Kern is an American film director.", "Rui Sol is a French film director."]
 DEAL = ["Halden Foods acquired Brisa Dairy in 2021.", "The drug did not reduce mortality.", "Corvo Mills makes flour."]
 FILM = ["Night Ferry was directed by Ada Kern.", "Ada Kern was born in Graz.", "Rui Sol was born in Porto."]
+OPENED = ["Kelda Airport is in Marion County, Ohio.", "It opened in 1951.", "Norvik Airport is in Travis County, Ohio."]
+OPENED += ["Norvik Airport opened in 1962."]
+BANDS = ["Varda Lights are a rock band.", "Pale Orchard was a folk band."]
+PEAKS = ["Mount Selm is 5,920 metres high.", "Tarn Peak is 3,140 metres high."]
 SAME_STATE = "Are Tolen Airport and Marsh Field in the same state?"
 
 
@@ -46,6 +50,11 @@ def test_a_result_is_derived_with_its_formula_and_an_input_from_the_goal():
         ("Braga has 38,500 more people than Porto.", ["231800 - 193300"], "conflict"),
         ("Porto has 131,800 more people than Braga.", ["231800 - 100000"], "uncited"),
         ("Porto has a population of 231,812.", ["231800 + 12"], "uncited"),
+        ("Together they have a population of 425,100.", ["231800 + 193300"], "derived"),
+        ("Porto has a population of 425,100.", ["231800 + 193300"], "uncited"),
+        ("Porto has 425,100 more people than Braga.", ["231800 + 193300"], "uncited"),
+        ("Porto has 1.2 times the population of Braga.", ["231800 / 193300"], "derived"),
+        ("Braga has 1.2 times the population of Porto.", ["231800 / 193300"], "uncited"),
         ("Porto has a population of 777.", ["777"], "uncited"),
         ("Porto has 38,500 more people than Lisbon.", ["231800 - 193300"], "uncited"),
         ("A flood killed 38,500 in Porto.", ["231800 - 193300"], "uncited"),
@@ -101,6 +110,19 @@ def test_derive(claim, expressions, verdict):
         ("This suggests that Night Ferry is a weak film made in Porto.", FILM, "Where?", "uncited"),
         ("Overall, both were born in Graz.", FILM, "Where?", "uncited"),
         ("Thus, Ada Kern was born in Graz because of Night Ferry.", FILM, "Why?", "uncited"),
+        ("Yes.", AIRPORTS, "Is Marsh Field in Alaska?", "conflict"),
+        ("No.", AIRPORTS, "Is Marsh Field in Alaska?", "inferred"),
+        ("Yes.", AIRPORTS, "Are Tolen Airport and Marsh Field located in Kansas?", "uncited"),
+        ("They are in Kansas.", AIRPORTS, SAME_STATE, "uncited"),
+        ("No, Tolen Airport is in Alaska and Marsh Field is in Kansas.", AIRPORTS, SAME_STATE, "inferred"),
+        ("Yes.", OPENED, "Are Kelda Airport and Norvik Airport in the same county?", "conflict"),
+        ("Kelda Airport opened before Norvik Airport.", OPENED, "Compare them.", "derived"),
+        ("Kelda Airport opened after Norvik Airport.", OPENED, "Compare them.", "conflict"),
+        ("Norvik Airport is the older airport.", OPENED, "Is Kelda Airport or Norvik Airport older?", "conflict"),
+        ("Kelda Airport is larger than Norvik Airport.", OPENED, "Compare them.", "uncited"),
+        ("Porto has higher rainfall than Braga.", TOWNS, "Compare them.", "uncited"),
+        ("Yes.", BANDS, "Are Varda Lights and Pale Orchard both rock bands?", "uncited"),
+        ("They are the same height.", PEAKS, "Compare Mount Selm and Tarn Peak.", "uncited"),
         ("Yes.", [], "Is it?", "uncited"),
         (
             "Evet.",

@@ -18,12 +18,13 @@ from dossier.verify.rules.causes import check_causes
 from dossier.verify.rules.coverage import check_coverage, coverage, is_unrelated
 from dossier.verify.rules.edits import check_edits
 from dossier.verify.rules.figures import check_figures
+from dossier.verify.rules.inventions import check_inventions
 from dossier.verify.rules.names import check_addresses, check_names, check_quotations
 from dossier.verify.rules.offices import check_offices
-from dossier.verify.rules.pairs import check_pairs
 from dossier.verify.rules.polarity import check_hedges, check_negation, check_opposites
 from dossier.verify.rules.roles import check_places, check_roles
 from dossier.verify.rules.splices import check_splices
+from dossier.verify.rules.subjects import check_subjects
 from dossier.verify.statement import parse
 
 __all__ = ["MAX_CLAIM", "Cited", "Finding", "Judge", "Span", "check"]
@@ -42,10 +43,11 @@ _RULES = (
     check_binding,
     check_offices,
     check_splices,
-    check_pairs,
+    check_subjects,
     check_causes,
     check_edits,
     check_coverage,
+    check_inventions,
 )
 _READINGS = (check_opposites, check_negation, check_hedges, check_places, check_binding)
 _CLOSE = 0.7

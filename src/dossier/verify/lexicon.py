@@ -17,7 +17,7 @@ _ROLES = ("not_negation", "negation", "hedge", "forecast", "future")
 # The lists of a language file that become tags: on the words as they are written, or on all their forms.
 _BY_FORM = {
     "grammar": """clauses joins contrasts pronouns articles auxiliaries being agent prepositions places start end
-        difference than in_order excepting limiting of_rows naming
+        difference than in_order excepting limiting of_rows naming relative
         plain denial supposing asserting because""",
     "reasoning": """same different lacking search asking doubting finite that either earlier later older younger more
         less""",

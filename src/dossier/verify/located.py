@@ -9,6 +9,7 @@ from dossier.verify.statement import Statement, Token
 
 _ANTECEDENTS = 2
 _CHAIN = 8
+_OPENING = 8  # lines of a page, and words of its first sentence
 
 
 @dataclass(eq=False)
@@ -23,6 +24,19 @@ class Text:
     def holding(self, keys: frozenset[str]) -> set[int]:
         found = self.page.holding(keys)
         return found if self.allowed is None else found & self.allowed
+
+    @cached_property
+    def topic(self) -> list[Token]:
+        """The name that a page is about, where it opens with it as an encyclopedia's entry does."""
+        prose = (at for at in range(len(self.page.spans[:_OPENING])) if not self.page.sentence(at).startswith("#"))
+        if (first := next(prose, None)) is None:
+            return []
+        opening = self.page.statement(first)
+        if not self.title.content:
+            return next((name for name in opening.names() if not name[0].place and not name[0].preposition), [])
+        name = [token for token in self.title.content if token.part == self.title.content[0].part]
+        stems = {token.entry.stem for token in opening.content if token.kind == "name" and token.place < _OPENING}
+        return name if all(token.entry.stem in stems for token in name) else []
 
 
 def _reference(statement: Statement) -> Token | None:

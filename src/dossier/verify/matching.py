@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from heapq import nlargest
 
@@ -17,6 +17,7 @@ _RANKED = 60
 _CLOSEST = 3  # sentences read for being most like the claim
 _JOINED = 5  # and at most as many for holding what those lack
 _AROUND = 4
+_HOLDERS = 20  # sentences of each source that are read for one word
 _ALIKE = 0.5  # a sentence with less of a clause is about something else, and cannot contradict it
 
 
@@ -190,6 +191,16 @@ class Match:
             links.sort(key=lambda link: -link.fit - 0.2 * (link.token.entry.stem == token.entry.stem))
             self._counterparts[token] = links
         return self._counterparts[token]
+
+    def holders(self, token: Token) -> Iterator[Sentence]:
+        """The sentences that have a word of the claim, going beyond the pool if they are all wanted."""
+        yield from (sentence for sentence in self.pool if token in sentence.links)
+        keys = _search_keys(token, self.claim)[0] | token.entry.keys
+        for text in self.texts:
+            for at in sorted(text.holding(keys))[:_HOLDERS]:
+                self._link(sentence := Sentence(text, at))
+                if token in sentence.links:
+                    yield sentence
 
     def counterpart(self, token: Token) -> Link | None:
         return next(iter(self.counterparts(token)), None)

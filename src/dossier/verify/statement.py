@@ -177,7 +177,7 @@ def _arrange(statement: Statement, folded: str) -> None:
             ended = _NEW_CLAUSE.search(gap) and not (short and gap.startswith("."))
             token.opens = not short and _OPENING.search(gap) is not None
             # Text that lost its full stops still shows where a sentence starts.
-            restart = "pronouns" in tags or "articles" in tags
+            restart = ("pronouns" in tags or "articles" in tags) and not (last and last.tagged("prepositions"))
             restart = restart and statement.text[token.start].isupper() and gap == " " and len(token.form) > 1
             if last and (ended or restart or "clauses" in tags or ("joins" in tags and "," in gap)):
                 clause, part = clause + 1, part + 1

@@ -92,6 +92,24 @@ def compare(statement: Statement, grounds: Grounds) -> Outcome | None:
     return outcome
 
 
+def unmeasured(statement: Statement, grounds: Grounds) -> bool:
+    """Whether "A is larger than B" ranks them by something that the premises do not measure."""
+    word = comparative(statement)
+    sides = _sides(statement, word) if word and any(token.tagged("than") for token in statement.tokens) else None
+    if word is None or sides is None or statement.lexicon.verb_last:
+        return False
+    lexicon, quality = statement.lexicon, statement.beside(word, 1)
+    if quality and quality in grounds.new_words(statement):
+        measures = (m for kind in lexicon.rules.data.get("measures", {}) for m in lexicon.rules.words("measures", kind))
+        if all(quality.entry.keys.isdisjoint(lexicon.entry(measure).keys) for measure in measures):
+            return True
+    elif quality and quality.kind == "word" and quality.tagged("analysis"):
+        return False  # "is more important than" is a judgement
+    values = (_values(side, other, statement, grounds) for side, other in (sides, sides[::-1]))
+    dated = not word.entry.tags.isdisjoint(_OF_DATES)
+    return not all(any(dated or value.figure.kind == "number" for value in each) for each in values)
+
+
 def choose(answer: Statement, grounds: Grounds) -> Outcome | None:
     """Whether an answer names the right one, to a goal such as "Which is older, A or B?"."""
     word, sides = comparative(grounds.goal), _against_the_other(answer, grounds.goal)
@@ -173,7 +191,7 @@ def _decide(left: Side, right: Side, question: Statement, word: Token, grounds: 
         {{"over": "more", "under": "less"}.get(word.figure.bound or "", "")} if word.figure else set()
     )
     topic = [t for t in question.content if t.kind == "word" and t is not word and not t.light]
-    topic = [t for t in topic if t.entry.tags.isdisjoint({"generic", "analysis", "arithmetic"})]
+    topic = [t for t in topic if t.entry.tags.isdisjoint({"generic", "analysis", "arithmetic", "kinds_of_name"})]
     # "More expensive" and "less affordable" turn on their second word, which is no topic.
     graded = question.beside(word, 1)
     if graded and graded in topic and graded.entry.against and not grounds.in_premises(graded):

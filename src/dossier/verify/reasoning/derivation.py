@@ -8,11 +8,12 @@ from dossier.text.figures import Figure
 from dossier.text.notation import unit_sizes
 from dossier.verify.calculate import Calculation, Operand, operands
 from dossier.verify.findings import Finding
+from dossier.verify.matching import same_word
 from dossier.verify.quantities import agrees
-from dossier.verify.reasoning.comparison import compare
-from dossier.verify.reasoning.grounds import Grounds, adds
+from dossier.verify.reasoning.comparison import comparative, compare
+from dossier.verify.reasoning.grounds import Grounds, adds, holds
 from dossier.verify.rules.segments import figure_of
-from dossier.verify.statement import ADDRESS, Statement
+from dossier.verify.statement import ADDRESS, Statement, Token
 
 _CONSTANTS = frozenset(map(Decimal, (7, 12, 24, 30, 52, 60, 100, 365, 1000, 3600, 10**6, 10**9)))
 _CLOSE = Decimal("0.007")  # 1.6 for the 1.609 kilometres in a mile
@@ -106,6 +107,30 @@ def _states(figure: Figure, worked: _Worked) -> bool:
     return any(agrees(figure, replace(figure, value=each, bound=None, step=_EXACT, spelled=False)) for each in values)
 
 
+def _misread(statement: Statement, result: Token, worked: _Worked) -> str | None:
+    """Why a result worked out from the figures of two named things is not what the claim takes it for."""
+    homes = [source for _, source in worked.inputs]
+    if len(homes) != 2 or len(worked.formulas) > 1 or worked.converts or not all(home.names() for home in homes):
+        return None
+    owners = [[t for t in a.names()[0] if not holds(b, t)] for a, b in (homes, homes[::-1])]
+    places = [
+        min((t.place for t in statement.content if any(same_word(t, o) for o in own)), default=-1) for own in owners
+    ]
+    if not all(owners):
+        return None
+    expression = worked.calculation.expression
+    signs = set(expression) & set("+-*/")
+    if signs == {"+"} and any(token.tagged("than") for token in statement.tokens):
+        return f"{expression} is a sum, and the claim gives it as a difference"
+    if signs == {"+"} and places.count(-1) == 1 and not any(t.tagged("arithmetic") for t in statement.tokens):
+        return f"{expression} is a sum for two, and the claim gives it for one"
+    if signs == {"/"} and figure_of(result).unit == "times" and places[0] > result.place > places[1] >= 0:
+        word = comparative(statement)
+        if not (word and word.entry.tags & {"less", "younger"}):
+            return f"{expression} compares them the other way round"
+    return None
+
+
 def derive(claim: str, calculations: Sequence[Calculation], premises: Sequence[str], goal: str) -> Finding | None:
     """The verdict on a claim that states a calculator's result, or None if it states none."""
     if not calculations:
@@ -130,6 +155,8 @@ def derive(claim: str, calculations: Sequence[Calculation], premises: Sequence[s
         return Finding("uncited", "it cites nothing, and denies what was calculated")
     if (outcome := compare(statement, grounds)) and not outcome.holds:
         return Finding("conflict", outcome.reason, rests_on=outcome.rests_on)
+    if reason := next(filter(None, (_misread(statement, t, each) for t, each in results.items() if each)), None):
+        return Finding("uncited", reason)
     sources = dict.fromkeys(source for each in used for _, source in each.inputs)
     rests_on = tuple(source.text for source in sources if source is not grounds.goal)
     origin = " and ".join(filter(None, ["checked figures" * bool(rests_on), "the goal" * (grounds.goal in sources)]))

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby, takewhile
 
 from dossier.text.notation import any_of
 from dossier.text.words import fold
 from dossier.verify.checker import MAX_CLAIM, check
 from dossier.verify.findings import Cited, Finding
-from dossier.verify.reasoning.comparison import Outcome, choose, comparative, compare
+from dossier.verify.reasoning.comparison import Outcome, choose, comparative, compare, unmeasured
 from dossier.verify.reasoning.grounds import Grounds, adds, holds
 from dossier.verify.reasoning.notes import has_verb
 from dossier.verify.reasoning.sameness import alike, likeness, unshown
@@ -15,6 +16,7 @@ from dossier.verify.rules.syntax import is_verb, role
 from dossier.verify.statement import ADDRESS, Statement, Token
 
 _OWN_WORDS = 1 / 3  # the share of an analysis that may be words of its own
+_ALL_THERE = 0.9  # the share of a question that is found, where only the way it is put together can fail
 
 
 def infer(claim: str, premises: Sequence[str], goal: str) -> Finding:
@@ -57,7 +59,12 @@ def _inferred(grounds: Grounds, statement: Statement) -> Finding:
 
 
 def _against_premises(text: str, grounds: Grounds) -> Finding:
-    return check(text, [Cited("", "\n\n".join(premise.text for premise in grounds.premises))])
+    """Each premise is a source of its own, unless it goes on from the one before."""
+    sources: list[str] = []
+    for premise in grounds.premises:
+        goes_on = not premise.names() or premise.tokens[0].tagged("pronouns")
+        sources.append(f"{sources.pop()}\n\n{premise.text}" if sources and goes_on else premise.text)
+    return check(text, [Cited("", source) for source in sources])
 
 
 def _conflict(finding: Finding) -> Finding:
@@ -74,12 +81,27 @@ def _yes_or_no(answer: bool, grounds: Grounds) -> Finding:
     if goal.content and not any(grounds.in_premises(token) for token in goal.content):
         return Finding("uncited", "no checked sentence bears on the question")
     if not word and not comparative(goal) and goal.tokens and goal.tokens[0].tagged("finite"):
-        asked = _against_premises(goal.text[goal.tokens[0].end :].rstrip("? "), grounds)
+        asked = _against_premises(_as_statement(goal), grounds)
         if asked.passed and asked.score == 1 and not answer:
             return Finding("conflict", "the checked sentences say that it is so")
         if asked.verdict == "conflict" and answer:
             return _conflict(asked)
+        if answer and not asked.passed and asked.score >= _ALL_THERE:
+            return Finding("uncited", "the checked sentences say this of something else")
     return _inferred(grounds, goal)
+
+
+def _as_statement(question: Statement) -> str:
+    """ "Is Kelda in Ohio?" as "Kelda is in Ohio"."""
+    verb, text = question.tokens[0], question.text.rstrip("? ")
+    subject = list(takewhile(lambda token: token.kind == "name" and not _is_placed(token), question.content))
+    if not (subject and verb.tagged("being")):
+        return text[verb.end :]
+    return f"{text[verb.end : subject[-1].end]} {verb.form}{text[subject[-1].end :]}"
+
+
+def _is_placed(token: Token) -> bool:
+    return any(word.tagged("prepositions") or word.form in ("a", "an") for word in token.before)
 
 
 def _body(statement: Statement) -> list[Token]:
@@ -99,12 +121,21 @@ def _conclusion(statement: Statement, grounds: Grounds) -> Finding:
         return Finding("uncited", adds(statement, added))
     if _adds_a_cause(statement, grounds):
         return Finding("uncited", "it gives a cause that the checked sentences do not, and cites nothing")
-    body = _body(statement)
-    clauses = [[t for t in body if t.clause == clause] for clause in dict.fromkeys(t.clause for t in body)]
+    clauses = _clauses(statement)
     findings = [_clause(grounds.read(_text_of(statement, clause)), grounds, len(clauses) == 1) for clause in clauses]
     if failed := next((finding for finding in findings if finding.verdict in ("conflict", "uncited")), None):
         return failed
     return findings[0] if len(findings) == 1 else _inferred(grounds, statement)
+
+
+def _clauses(statement: Statement) -> list[list[Token]]:
+    clauses: list[list[Token]] = []
+    for _, tokens in groupby(_body(statement), lambda token: token.clause):
+        clause = list(tokens)
+        orders = any(word.tagged("earlier") or word.tagged("later") for word in clause[0].before)
+        # "A opened before B" is one comparison.
+        clauses.append(clauses.pop() + clause if clauses and orders and clause[0].kind == "name" else clause)
+    return clauses
 
 
 def _text_of(statement: Statement, clause: list[Token]) -> str:
@@ -124,14 +155,16 @@ def _clause(statement: Statement, grounds: Grounds, alone: bool) -> Finding:
         return _decided(outcome) if outcome else _inferred(grounds, statement)
     checked = _against_premises(statement.text, grounds)
     misplaced = _misplaces(statement, grounds)
-    if checked.passed and not (own or misplaced) and _is_chained(statement.content, grounds):
-        return _inferred(grounds, statement)
     word = likeness(statement)
     denied = any(token.negates for token in statement.tokens)
     if checked.verdict == "conflict" and not word:
         return _conflict(checked)
-    if word and word.tagged("same") and not denied and unshown(statement, grounds):
+    if (not word or word.tagged("same")) and not denied and unshown(statement, grounds):
         return Finding("uncited", "the checked sentences do not show this of both")
+    if checked.passed and not (own or misplaced) and _is_chained(statement.content, grounds):
+        return _inferred(grounds, statement)
+    if unmeasured(statement, grounds):
+        return Finding("uncited", "the checked sentences give no figures for this comparison")
     if not _is_analysis(statement, grounds) or misplaced:
         return Finding("uncited", adds(statement, own)) if own else _unsupported()
     if len(own) > _OWN_WORDS * len(statement.content) or (own and len(statement.content) < 4):

@@ -4,9 +4,11 @@ import re
 
 from dossier.text.languages import entries
 from dossier.text.words import fold
-from dossier.verify.reasoning.comparison import Outcome, Side, about, alternatives
+from dossier.verify.matching import same_word
+from dossier.verify.reasoning.comparison import Outcome, Side, about, alternatives, comparative
 from dossier.verify.reasoning.grounds import Grounds, holds
 from dossier.verify.rules.segments import dates_in, figure_of
+from dossier.verify.rules.syntax import is_verb
 from dossier.verify.statement import Statement, Token
 
 Facts = list[Statement]
@@ -48,7 +50,8 @@ def _attribute(facts: Facts, side: Side, noun: Token) -> set[str]:
         if (named := [token for token in run if token.entry.stem != noun.entry.stem])
         and not {t.entry.stem for t in run} & {t.entry.stem for t in side}
         and any(
-            t and t.entry.stem == noun.entry.stem for t in (fact.beside(run[0], -1), run[-1], fact.beside(run[-1], 1))
+            t and t.entry.stem == noun.entry.stem and t.part == run[0].part
+            for t in (fact.beside(run[0], -1), run[-1], fact.beside(run[-1], 1))
         )
     }
 
@@ -112,24 +115,38 @@ def _both(statement: Statement, word: Token, pair: tuple[Side, Side], facts: tup
     return None
 
 
+def _is_of_them(statement: Statement) -> bool:
+    """Whether it says "both" without the word, as "They are in Ohio" does."""
+    forms = [token.form for token in statement.tokens]
+    specific = bool(statement.names() or statement.figures)
+    return forms[:1] == ["they"] and "and" not in forms and specific and not comparative(statement)
+
+
 def unshown(statement: Statement, grounds: Grounds) -> bool:
     """Whether the premises give no ground at all for saying that two things are alike."""
     word = likeness(statement)
     pair = alternatives(statement, "joins") or alternatives(grounds.goal, "joins")
-    if word is None or pair is None:
+    if pair is None or not (word or _is_of_them(statement)):
         return False
     facts = about(*pair, grounds), about(*pair[::-1], grounds)
     if not all(facts):
         return True
-    if word.kind != "function":
-        ours = [token for fact in facts[0] for token in fact.content if not token.light]
-        return not any(holds(fact, t) and not holds(grounds.goal, t) for fact in facts[1] for t in ours)
+    if word and word.kind != "function":
+        return _nothing_shared(statement.beside(word, 1), facts, grounds)
     said = said_of_both(statement, pair)
-    for each in facts:
-        found = [t for t in said if any(_affirms(fact, t) for fact in each)]
-        if said and (len(found) * 2 < len(said) or any(t.kind != "word" and t not in found for t in said)):
-            return True
-    return False
+    found = [{t for t in said if any(_affirms(fact, t) for fact in each)} for each in facts]
+    of_one = (t for t in found[0] ^ found[1] if not (t.tagged("generic") or is_verb(statement, t)))
+    return any(of_one) or any(
+        len(each) * 2 < len(said) or any(t.kind != "word" and t not in each for t in said) for each in found
+    )
+
+
+def _nothing_shared(noun: Token | None, facts: tuple[Facts, Facts], grounds: Grounds) -> bool:
+    ours, theirs = ([t for fact in each if noun and holds(fact, noun) for t in fact.figures] for each in facts)
+    if ours and theirs:  # "the same height"
+        return not any(same_word(a, b) for a in ours for b in theirs)
+    words = [token for fact in facts[0] for token in fact.content if not token.light]
+    return not any(holds(fact, t) and not holds(grounds.goal, t) for fact in facts[1] for t in words)
 
 
 def _affirms(fact: Statement, token: Token) -> bool:

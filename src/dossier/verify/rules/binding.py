@@ -51,7 +51,7 @@ def same_bearer(run: Run, other: Run, sentence: Sentence) -> bool:
     return False
 
 
-def _is_label(statement: Statement, name: Run) -> bool:
+def is_label(statement: Statement, name: Run) -> bool:
     """As in "Note:", or the adjective in "an Indian film"."""
     following = statement.beside(name[-1], 1)
     modifies = following and following.kind == "word" and not following.before and following.part == name[-1].part
@@ -69,7 +69,7 @@ def strangers(match: Match, run: Run, sentence: Sentence, used: Run | None = Non
         name
         for name in sentence.statement.names()
         if not all(token in linked or token.tagged("titles") for token in name)
-        and not _is_label(sentence.statement, name)
+        and not is_label(sentence.statement, name)
         and (len(name) > 1 or not (name[0].form[0].isdigit() or (name[0].opens and name[0].form.endswith("ly"))))
         and not same_bearer(run, name, sentence)
     ]
@@ -123,6 +123,8 @@ def _is_bound(match: Match, run: Run, said: Run, best: Sentence) -> bool:
     """Whether another sentence has the name with its neighbour in the claim, which the best one lacks."""
     beside = [word for word in said if word.place in (run[0].place - 1, run[-1].place + 1)]
     homes = [sentence for sentence in match.pool if sentence is not best and mentions(match, run, sentence)]
+    if homes and all(home.text.page is not best.text.page for home in homes):
+        return True  # whose fact it is across sources is for `check_subjects`
     modifies = run[0].figure is not None and any(word.place > run[0].place and not word.before for word in beside)
     return any(word in home.links and (modifies or word not in best.links) for home in homes for word in beside)
 

@@ -10,6 +10,7 @@ from dossier.verify.located import Link
 from dossier.verify.matching import Match
 from dossier.verify.quantities import agrees, family
 from dossier.verify.rules.owners import belongs_elsewhere, move_of, other_date, other_owner, other_thing, shared_words
+from dossier.verify.rules.recurring import overruled
 from dossier.verify.rules.segments import dates_in, excludes, figure_of, is_article, segment
 from dossier.verify.rules.tables import cell_problem, cell_words
 from dossier.verify.statement import Statement, Token
@@ -22,7 +23,9 @@ def check_figures(match: Match) -> Iterator[Problem]:
         links = [link for link in match.counterparts(token) if link.token.figure]
         problems = [_misplaced(match, token, link) for link in links]
         if None in problems:
-            match.keep(links[problems.index(None)].sentence)
+            link = links[problems.index(None)]
+            match.keep(link.sentence)
+            yield from filter(None, [overruled(match, token, link)])
         elif _in_frame(match, token):
             continue
         elif problems:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.located import Link
 from dossier.verify.matching import Match
-from dossier.verify.rules.binding import SHORT, mentions, same_bearer, strangers
+from dossier.verify.rules.binding import SHORT, is_label, mentions, same_bearer, strangers
 from dossier.verify.rules.syntax import doer, done_to, is_passive, is_verb, preposition, role, shares_verb
 from dossier.verify.statement import Statement, Token
 
@@ -95,6 +95,9 @@ def _other_doer(match: Match, verb: Token, link: Link) -> bool:
     runs = [run for run in claim.names() if not set(run).isdisjoint(nearest) and role(claim, run) == "actor"]
     if not runs or not (is_passive(claim, verb) or runs[-1][-1] is ours[-1]):
         return False
+    aside = runs[-1][0].part != verb.part and any(word.tagged("agent") for word in runs[-1][0].before)
+    if (aside and runs[-1][0].place < verb.place) or all(is_label(claim, run) for run in runs):
+        return False  # "Tolvax, made by Brisa, failed", and "was built by a Dutch firm"
     found = [name for run in runs for name in mentions(match, run, sentence)]
     if any(name[0] in theirs and (role(source, name) != "of" or name[0].part == link.token.part) for name in found):
         return False

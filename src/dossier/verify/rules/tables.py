@@ -18,17 +18,27 @@ _ROWS_COMPARED = 40
 
 
 def cell_problem(match: Match, token: Token, link: Link) -> Problem | None:
-    source = link.sentence.statement
-    column = column_of(source.text, link.token)
+    column = column_at(link)
     if column == 0:
         return None
     return (
-        _other_row(match, token, link)
+        other_row(match, token, link)
         or _other_label(match, link)
-        or _other_column(match, token, link, column)
+        or other_column(match, token, link, column)
         or _sign(match, token, link)
         or _other_direction(match, token, link)
     )
+
+
+def column_at(link: Link) -> int:
+    return column_of(link.sentence.statement.text, link.token)
+
+
+def held_by(words: list[Token], label: list[Token]) -> set[Token]:
+    held: set[Token] = set()
+    for other in label:  # each answers for one word: "income before income taxes" is not "income taxes"
+        held.update([word for word in words if word not in held and _same_label(word, other)][-1:])
+    return held
 
 
 def cell_words(match: Match, token: Token, link: Link) -> str:
@@ -48,11 +58,11 @@ def _cell(page: Page, at: int, column: int) -> str:
     return line[slice(*spans[column])].strip() if column < len(spans) else ""
 
 
-def _said_of(match: Match, token: Token) -> list[Token]:
+def said_of(match: Match, token: Token) -> list[Token]:
     return [word for word in segment(match.claim, token) if word is not token]
 
 
-def _label(page: Page, at: int) -> list[Token]:
+def row_label(page: Page, at: int) -> list[Token]:
     """A row's words outside its cells of plain numbers."""
     statement = page.statement(at)
     return [
@@ -62,13 +72,11 @@ def _label(page: Page, at: int) -> list[Token]:
     ]
 
 
-def _row_fit(words: list[Token], page: Page, at: int) -> tuple[set[Token], float]:
+def row_fit(words: list[Token], page: Page, at: int) -> tuple[set[Token], float]:
     """The claim's words that a row's label holds, and the share of the label that they make up."""
-    label, section = _label(page, at), page.rows[at].section
-    above = [] if section is None else _label(page, section)
-    held: set[Token] = set()
-    for other in label + above:  # each answers for one word: "income before income taxes" is not "income taxes"
-        held.update([word for word in words if word not in held and _same_label(word, other)][-1:])
+    label, section = row_label(page, at), page.rows[at].section
+    above = [] if section is None else row_label(page, section)
+    held = held_by(words, label + above)
     if short := next((run for run in map(list, pairwise(words)) if abbreviates(run, label)), None):
         return held | set(short), 1.0
     # A label such as "Net sales: Services" starts with its section.
@@ -82,7 +90,7 @@ def _same_label(word: Token, other: Token) -> bool:
     return same_word(word, other) if word.figure else word.entry.stem == other.entry.stem
 
 
-def _likely_rows(words: list[Token], page: Page, at: int) -> list[int]:
+def likely_rows(words: list[Token], page: Page, at: int) -> list[int]:
     """The page's rows that hold most of these words, the nearest first."""
     keys = [{str(figure_of(word).date[0])} if word.figure else {word.entry.stem} for word in words]
     counts = Counter(other for each in keys for other in page.holding(each) if other in page.rows)
@@ -95,7 +103,7 @@ def _fits_better(words: list[Token], sentence: Sentence, other: int) -> bool:
     page, at = sentence.text.page, sentence.at
     if page.rows[other].top != page.rows[at].top:
         words = [word for word in words if not word.figure]
-    (held, share), (theirs, their_share) = _row_fit(words, page, at), _row_fit(words, page, other)
+    (held, share), (theirs, their_share) = row_fit(words, page, at), row_fit(words, page, other)
     exact = their_share == 1 > share and len(theirs) == len(held) > 0
     if page.rows[other].top == page.rows[at].top:
         return (len(theirs) > len(held) or exact) and (share < 1 or held < theirs)
@@ -105,14 +113,14 @@ def _fits_better(words: list[Token], sentence: Sentence, other: int) -> bool:
     return their_share == 1 and ((exact and theirs == held) or (bool(more) and (held < theirs or share < 1)))
 
 
-def _other_row(match: Match, token: Token, link: Link) -> Problem | None:
+def other_row(match: Match, token: Token, link: Link) -> Problem | None:
     page, at, row = link.sentence.text.page, link.sentence.at, link.sentence.row
     assert row is not None
     written, label = match.claim.words(token), _cell(page, at, 0)
-    close = _said_of(match, token)
+    close = said_of(match, token)
     everything = [word for word in match.claim.content if word in close or not word.figure]
-    words = close if _row_fit(close, page, at)[0] or len(match.claim.figures) == 1 else everything
-    for other in _likely_rows(close, page, at):
+    words = close if row_fit(close, page, at)[0] or len(match.claim.figures) == 1 else everything
+    for other in likely_rows(close, page, at):
         if other in (at, row.section) or not page.statement(other).figures:
             continue
         same = (agrees(figure_of(token), f) for figures in table_readings(page, other).values() for f in figures)
@@ -123,8 +131,8 @@ def _other_row(match: Match, token: Token, link: Link) -> Problem | None:
                 f"the table gives {cell_words(match, token, wanted)} for {quoted(_cell(page, other, 0))}; "
                 f"{written} is in the row {quoted(label)}",
             )
-    named = _label(page, at)
-    if named and not any(match.claimed(link.sentence, word) for word in named) and not _row_fit(words, page, at)[0]:
+    named = row_label(page, at)
+    if named and not any(match.claimed(link.sentence, word) for word in named) and not row_fit(words, page, at)[0]:
         return Problem("partial", f"the table has {written} in the row {quoted(label)}, which the claim does not name")
     return None
 
@@ -132,7 +140,7 @@ def _other_row(match: Match, token: Token, link: Link) -> Problem | None:
 def _other_label(match: Match, link: Link) -> Problem | None:
     """ "Operating income" is not the row "Net income"."""
     sentence, claim = link.sentence, match.claim
-    label = _label(sentence.text.page, sentence.at)
+    label = row_label(sentence.text.page, sentence.at)
     source = sentence.statement
     said = {token.form for token in claim.tokens}
     ours = {word.form for token in sentence.links for word in token.before if word.tagged("of_rows")}
@@ -198,7 +206,7 @@ def _is_quarter(word: Token, other: Token, match: Match) -> bool:
 
 def _column_fit(match: Match, token: Token, sentence: Sentence, column: int) -> int:
     heading = heading_of(sentence.text.page, sentence.at, column)
-    close = _said_of(match, token)
+    close = said_of(match, token)
     rest = [word for word in match.claim.content if word not in close and word is not token]
 
     def held(words: list[Token]) -> int:
@@ -207,7 +215,7 @@ def _column_fit(match: Match, token: Token, sentence: Sentence, column: int) -> 
     return 10 * held(close) + held(rest)
 
 
-def _other_column(match: Match, token: Token, link: Link, column: int) -> Problem | None:
+def other_column(match: Match, token: Token, link: Link, column: int) -> Problem | None:
     sentence, source = link.sentence, link.sentence.statement
     page, row = sentence.text.page, sentence.row
     if row is None or not row.header:
@@ -215,7 +223,7 @@ def _other_column(match: Match, token: Token, link: Link, column: int) -> Proble
     heading = quoted(" ".join(_cell(page, line, column) for line in row.header))
     written = match.claim.words(token)
     fit = _column_fit(match, token, sentence, column)
-    dated = dates_in(_said_of(match, token))
+    dated = dates_in(said_of(match, token))
     for other in source.figures:
         if not dated and match.claimed(sentence, other):
             continue  # "from $63 million a year earlier": the dates in the claim are the other figure's
@@ -226,7 +234,7 @@ def _other_column(match: Match, token: Token, link: Link, column: int) -> Proble
                 continue
             wanted = cell_words(match, token, link)
             return Problem("conflict", f"the table says {wanted}; {written} is in the column {heading}")
-    ours, theirs = dates_in(_said_of(match, token)), dates_in(heading_of(page, sentence.at, column))
+    ours, theirs = dates_in(said_of(match, token)), dates_in(heading_of(page, sentence.at, column))
     if (
         ours
         and theirs
@@ -239,7 +247,7 @@ def _other_column(match: Match, token: Token, link: Link, column: int) -> Proble
 def _sign(match: Match, token: Token, link: Link) -> Problem | None:
     """Brackets make "Net income (loss)" a loss."""
     source = link.sentence.statement
-    label = _label(link.sentence.text.page, link.sentence.at)
+    label = row_label(link.sentence.text.page, link.sentence.at)
     aside = [word for word in label if source.text[word.start - 1 : word.start] == "(" and word.entry.against]
     if not aside or not any(word.entry.keys & aside[0].entry.against for word in label):
         return None
