@@ -17,6 +17,8 @@ LIES = [
     ("The Varda Bridge collapsed in a storm.", "collapsed"),
     ("Therefore the bridge is unsafe and was closed.", "unsafe"),
     ("## The bridge collapsed in a storm", "collapsed"),
+    ("## Fraud by Zorbex", "Zorbex"),
+    ("It is unclear why the bridge is unsafe.", "unsafe"),
     ("I could not find why the bridge collapsed in 1999.", "1999"),
     ("| Bridge | Length |\n|---|---|\n| Varda Bridge | 77 metres |", "77"),
 ]
@@ -118,3 +120,12 @@ async def test_with_the_check_off_the_report_says_so(world):
     result = await api.research(ASK_BRIDGE, settings=world.settings(citation_check=False))
     assert [claim.verdict for claim in result.claims] == ["unchecked"]
     assert "unchecked" in api.answer_markdown(result)
+
+
+@pytest.mark.parametrize(
+    "heading", ["Answer", "Key findings", "Short answer", "Length of the bridge", "Sources and caveats"]
+)
+async def test_a_plain_heading_stays(world, heading):
+    world.script.answer = f"## {heading}\n\n{BRIDGE}"
+    result = await api.research(ASK_BRIDGE)
+    assert result.status == "complete" and heading in api.answer_markdown(result)

@@ -63,7 +63,8 @@ def next_query(question: Question, best: Passage) -> str:
     """For a second step: the names that the best passage brings, and what it leaves open. Empty if there is none."""
     lacking = [word.text for word in question.words if word not in question.held(with_context(best))]
     asked = question.terms_of(question.text)
-    closest = max(sentences(best.text) or [""], key=lambda sentence: question.coverage([sentence]))
+    titled = question.held(best.source.title)
+    closest = max(sentences(best.text) or [""], key=lambda sentence: len(question.held(sentence) - titled))
     words = re.findall(r"\w[\w'’-]+", f"{best.source.title} {closest}")
     names = [word for word in words if word[0].isupper() and question.terms_of(word) - asked]
     return " ".join([*list(dict.fromkeys(names))[:_MOST_NAMES], *lacking]) if names and lacking else ""

@@ -14,7 +14,8 @@ from dossier.runtime import shapes
 from dossier.runtime.answering import best_answer, other_steps
 from dossier.runtime.desk import Desk
 from dossier.runtime.draft import parse_draft
-from dossier.runtime.gate import Gate, quote
+from dossier.runtime.gate import Gate
+from dossier.runtime.quoting import quote
 from dossier.runtime.react import react
 from dossier.runtime.relevance import Question
 from dossier.runtime.run import Run
@@ -52,7 +53,7 @@ async def investigate(run: Run, scope: Scope, job: Assignment, rubric: str, revi
     summary = " ".join(claim.text for claim in report.findings) or report.stopped or "Nothing found."
     run.ledger.add("Reported", f"{job.task} {summary}", private=report.private)
     if report.grade != "FAIL":
-        run.ledger.findings += [claim for claim in report.findings if claim.passed]
+        run.ledger.findings += report.findings
     scope.end(report.grade or ("salvaged" if report.stopped else "done"), summary)
     return report
 

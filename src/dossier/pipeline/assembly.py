@@ -6,11 +6,11 @@ from dossier.core.results import Block, Cell, Claim, Grid, Heading, Note, Outcom
 from dossier.journal import totals
 from dossier.net.urls import site
 from dossier.pipeline.analyst import Finding
-from dossier.pipeline.outline import Vocabulary
 from dossier.pipeline.plan import Subtopic
 from dossier.render.wording import duration
 from dossier.runtime.critic import Critique
 from dossier.runtime.run import Run
+from dossier.runtime.vocabulary import Vocabulary
 from dossier.text.output import style
 from dossier.text.phrases import say
 

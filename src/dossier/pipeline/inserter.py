@@ -6,10 +6,9 @@ from dataclasses import replace
 from rapidfuzz.distance import Levenshtein
 
 from dossier.core.events import Checked
-from dossier.core.results import Block, Claim, Grid, Heading, Note, Outcome, Paragraph
+from dossier.core.results import Claim, Heading, Outcome, Paragraph
 from dossier.net.urls import canonical
 from dossier.pipeline.analyst import Finding
-from dossier.pipeline.outline import Vocabulary
 from dossier.pipeline.wording import share
 from dossier.runtime import shapes
 from dossier.runtime.citing import cite, passages_behind
@@ -18,6 +17,7 @@ from dossier.runtime.draft import DraftBlock, Prose, Sentence, parse_draft
 from dossier.runtime.gate import Gate
 from dossier.runtime.scope import Scope
 from dossier.runtime.stages import Stages
+from dossier.runtime.vocabulary import Vocabulary
 
 _TYPOS = 3
 _PARAGRAPH = 5  # sentences, where code makes the paragraphs
@@ -45,9 +45,9 @@ class Inserter:
         if draft and await self._stages.is_roomy("citation_inserter", scope):
             draft, rewriter = await self._tie(draft), self._stages.model("citation_inserter", scope)
         known = [finding.claim for finding in self._findings]
-        gate = Gate(run, scope, run.job.goal, self._desk.passages, known, rewriter=rewriter)
+        gate = Gate(run, scope, run.job.goal, self._desk.passages, known, rewriter=rewriter, vocabulary=self._words)
         await gate.admit(draft)
-        body, claims = [block for block in map(self._vetted, gate.body) if block], list(gate.claims)
+        body, claims = list(gate.body), list(gate.claims)
         missing = [finding for finding in owed if not any(_tells(claim, finding) for claim in claims)]
         if len(missing) <= len(owed) / 2:  # the writer chose, and only what it tried to say is owed
             tried = {passage for sentence in _sentences(draft) for passage in sentence.passages}
@@ -108,17 +108,6 @@ class Inserter:
             else block
             for block in draft
         ]
-
-    def _vetted(self, block: Block) -> Block | None:
-        """The words that the gate lets by unchecked, as they state nothing, may still not name anything new."""
-        if isinstance(block, Note) and not self._words.is_harmless(block.text):
-            self._run.ledger.rejected.append(
-                Claim(text=block.text, verdict="uncited", reason="no source has its names")
-            )
-            return None
-        if isinstance(block, Grid) and not self._words.can_head(block.header[0]):
-            return block.model_copy(update={"header": ("", *block.header[1:])})
-        return block
 
 
 def _sentences(draft: Sequence[DraftBlock]) -> list[Sentence]:

@@ -11,7 +11,7 @@ from dossier.pipeline.depth import SIZES
 from dossier.pipeline.differences import differences
 from dossier.pipeline.excerpts import Excerpt, Picker
 from dossier.pipeline.facts import fact_check
-from dossier.pipeline.outline import Section, Vocabulary, outline
+from dossier.pipeline.outline import Section, outline
 from dossier.pipeline.plan import Plan, Query, Subtopic, orchestrate
 from dossier.pipeline.scout import Scout
 from dossier.pipeline.synthesizer import write_section, write_summary
@@ -24,6 +24,7 @@ from dossier.runtime.scope import Scope
 from dossier.runtime.stages import Stages
 from dossier.runtime.tasks import together
 from dossier.runtime.translate import translate
+from dossier.runtime.vocabulary import Vocabulary
 from dossier.text.languages import detect_language
 from dossier.text.phrases import say
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dossier.core.results import Outcome
 from dossier.pipeline.analyst import Finding
 from dossier.pipeline.inserter import Inserter
-from dossier.pipeline.outline import Section, Vocabulary
+from dossier.pipeline.outline import Section
 from dossier.runtime import shapes
 from dossier.runtime.desk import Desk
 from dossier.runtime.scope import Scope
 from dossier.runtime.stages import Stages
 from dossier.runtime.tasks import together
+from dossier.runtime.vocabulary import Vocabulary
 from dossier.text.languages import detect_language, language
 
 _SUMMARY_FINDINGS = 18

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from dossier.core.errors import ModelError
 from dossier.core.events import Checked
@@ -9,22 +10,21 @@ from dossier.core.records import Passage
 from dossier.core.results import Block, Cell, Claim, Grid, Heading, Note, Paragraph
 from dossier.models.base import Model
 from dossier.runtime import shapes
-from dossier.runtime.answering import Candidate, best_answer, with_subject
 from dossier.runtime.ask import ask
 from dossier.runtime.budget import CapReached
-from dossier.runtime.citing import check_against, cite, passages_behind
+from dossier.runtime.citing import cite, passages_behind
 from dossier.runtime.conversation import as_turns
 from dossier.runtime.desk import Desk
 from dossier.runtime.draft import DraftBlock, DraftTable, Prose, Sentence, parse_draft
+from dossier.runtime.quoting import quote_answer, quote_in_full, quote_operands
 from dossier.runtime.relevance import Question, with_context
 from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
-from dossier.text.figures import scan
-from dossier.text.sentences import sentences
+from dossier.runtime.vocabulary import Vocabulary
 from dossier.text.words import terms
-from dossier.verify.calculate import Calculation, operands
+from dossier.verify.calculate import Calculation
 from dossier.verify.checker import Finding
-from dossier.verify.reasoning import derive, infer, is_phrase, states_fact
+from dossier.verify.reasoning import derive, infer, is_phrase
 
 _REWRITE = "Correct the sentence so that it says only what the passages say. Keep their names and figures exactly."
 _EXAMPLE = """[p1] (Kelda Dam) Norvik Works finished the dam in 1961, after six years.
@@ -48,6 +48,7 @@ class Gate:
     calculations: Sequence[Calculation] = ()
     rewriter: Model | None = None
     literal: bool = False  # the writer is a small model, whose own words are more often invented than paraphrased
+    vocabulary: Vocabulary | None = None  # by default, that of the pool's sources
     body: list[Block] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     _rewrites: int = 0
@@ -61,7 +62,7 @@ class Gate:
         whole = {s: claim for s, claim in first.items() if claim.passed and (s in cells or not _is_fragment(s.text))}
         premises = list(whole.values())
         premises += [claim for claim in (*self.passing(), *self.known) if claim not in premises]
-        premises += self._operands(premises)
+        premises += quote_operands(self.run, self.calculations, [self.question, *(c.text for c in premises)], self.pool)
         verdicts = {sentence: whole.get(sentence) or self._reason(claim, premises) for sentence, claim in first.items()}
         for block in blocks:
             if isinstance(block, Prose):
@@ -83,6 +84,10 @@ class Gate:
     def passing(self) -> list[Claim]:
         return [claim for claim in self.claims if claim.passed]
 
+    @cached_property
+    def _words(self) -> Vocabulary:
+        return self.vocabulary or Vocabulary(self.run, {passage.source for passage in self.pool})
+
     async def _cite(self, sentence: Sentence) -> Claim:
         claim = await cite(self.run, sentence, self.pool)
         if self.literal and claim.verdict == "supported":
@@ -98,25 +103,9 @@ class Gate:
         return claim
 
     def _heading_or_prose(self, block: DraftBlock) -> DraftBlock:
-        if isinstance(block, Heading) and states_fact(block.text, self.question):
+        if isinstance(block, Heading) and not self._words.can_head(block.text):
             return Prose((Sentence(block.text),))
         return block
-
-    def _operands(self, premises: Sequence[Claim]) -> list[Claim]:
-        """The source's words for each figure that a calculation took from a passage and no sentence states."""
-        stated = {figure.value for text in (self.question, *(c.text for c in premises)) for figure in scan(text)}
-        lacking = {operand.value for done in self.calculations for operand in operands(done)} - stated
-        holding = [
-            [
-                Candidate(text, p)
-                for p in self.pool
-                for text in sentences(p.text)
-                if value in {f.value for f in scan(text)}
-            ]
-            for value in sorted(lacking)
-        ]
-        # A figure that several sentences hold could be any of them.
-        return list(filter(None, (quote(self.run, found[0]) for found in holding if len(found) == 1)))
 
     def _reason(self, claim: Claim, premises: Sequence[Claim]) -> Claim:
         """What no passage states may still be computed or concluded from those that passed."""
@@ -142,7 +131,7 @@ class Gate:
                 notes.append(Note(text=sentence.text, bullet=prose.bullet))
                 continue
             if claim.passed and _is_fragment(claim.text) and not claim.rests_on and not prose.bullet:
-                claim = self._in_full(claim)
+                claim = quote_in_full(self.run, self.question, claim, self.pool)
             elif claim.failed:
                 claim = await self._repair(sentence, claim, list(verdicts.values()))
             if claim and not self._says(claim.text):
@@ -152,7 +141,7 @@ class Gate:
         self.body += notes
 
     def _is_note(self, text: str) -> bool:
-        return not _is_fragment(text) and not states_fact(text, self.question)
+        return not _is_fragment(text) and self._words.is_harmless(text)
 
     async def _repair(self, sentence: Sentence, failed: Claim, others: Sequence[Claim]) -> Claim | None:
         if rewritten := await self._rewrite(sentence, failed):
@@ -190,16 +179,6 @@ class Gate:
                     return claim.model_copy(update={"repair": "rewritten", "draft": failed.text})
         return None
 
-    def _in_full(self, fragment: Claim) -> Claim:
-        """The source's sentence that holds a bare name or figure."""
-        words = set(terms(fragment.text))
-        passages = [passage for passage in self.pool if words <= set(terms(passage.text))]
-        found = [quote_answer(self.run, self.question, passages, fragment.text)]
-        for passage in passages_behind(fragment, self.pool):
-            found += (quote(self.run, Candidate(text, passage)) for text in sentences(passage.text))
-        whole = next((claim for claim in found if claim and words <= set(terms(claim.text))), None)
-        return whole.model_copy(update={"draft": fragment.text}) if whole else fragment
-
     def _source_words(self, sentence: Sentence, claim: Claim) -> Claim | None:
         passages = [*passages_behind(claim, self.pool), *sentence.passages]
         quoted = quote_answer(self.run, self.question, passages, claim.text)
@@ -214,7 +193,7 @@ class Gate:
         rows = [row for row in rows if any(cell.claims for cell in row)]
         columns = [n for n in range(len(table.header)) if n == 0 or any(row[n].claims for row in rows)]
         if rows:
-            corner = "" if states_fact(table.header[0], self.question) else table.header[0]
+            corner = table.header[0] if self._words.can_head(table.header[0]) else ""
             header = (corner, *(table.header[n] for n in columns[1:]))
             self.body.append(Grid(header=header, rows=tuple(tuple(row[n] for n in columns) for row in rows)))
 
@@ -239,17 +218,6 @@ class Gate:
         self.scope.record(Checked(claim=claim))
         self.claims.append(claim)
         return len(self.claims) - 1
-
-
-def quote_answer(run: Run, question: str, passages: Sequence[Passage], hint: str = "") -> Claim | None:
-    """The source's own words, where they answer the question."""
-    best = best_answer(Question(question), passages, hint)
-    return quote(run, best) if best else None
-
-
-def quote(run: Run, words: Candidate) -> Claim | None:
-    claims = (check_against(run, text, [words.passage]) for text in dict.fromkeys([with_subject(words), words.text]))
-    return next((claim.model_copy(update={"repair": "source_words"}) for claim in claims if claim.passed), None)
 
 
 def _is_fragment(text: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dossier.core.results import Claim, Note, Outcome, Paragraph
 from dossier.journal import totals
-from dossier.runtime.gate import quote_answer
+from dossier.runtime.quoting import quote_answer
 from dossier.runtime.run import Run
 from dossier.sources.rank import rank
 from dossier.text.phrases import say

@@ -64,6 +64,9 @@ def _presupposes(statement: Statement, goal: Statement) -> bool:
     new = [token for token in statement.content if not holds(goal, token)]
     if any(t.figure.kind == "date" if t.figure else t.kind == "name" and goal.content and not t.opens for t in new):
         return True
+    why = next((token.start for token in statement.tokens if token.form == "why"), len(statement.text))
+    if any(token.start > why and not token.light for token in new):  # "why it is unsafe" takes that for granted
+        return True
     doubt = next((token.start for token in statement.tokens if token.tagged("doubting")), len(statement.text))
     harmless = {"light", "looking", "lacking", "search", "origins"}
     return any(
