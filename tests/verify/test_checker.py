@@ -96,6 +96,7 @@ def test_a_short_answer_takes_its_subject_from_the_title_or_an_earlier_sentence(
         ("Other current assets were $122,659 million in 2023.", False),
         ("Total net sales were $81,797 million in 2023.", True),
         ("Services net sales were $81,797 million in 2023.", False),
+        ("Other regions net sales were $81,797 million in 2023.", False),
     ],
 )
 def test_a_row_is_told_from_rows_like_it_in_any_table(claim, passes):

@@ -123,6 +123,9 @@ def test_derive(claim, expressions, verdict):
         ("Porto has higher rainfall than Braga.", TOWNS, "Compare them.", "uncited"),
         ("Yes.", BANDS, "Are Varda Lights and Pale Orchard both rock bands?", "uncited"),
         ("They are the same height.", PEAKS, "Compare Mount Selm and Tarn Peak.", "uncited"),
+        ("Graz", FILM, "Where was the director of Night Ferry born?", "inferred"),
+        ("Porto", FILM, "Where was the director of Night Ferry born?", "uncited"),
+        ("Porto", FILM, "Where was Ada Kern born?", "uncited"),
         ("Yes.", [], "Is it?", "uncited"),
         (
             "Evet.",

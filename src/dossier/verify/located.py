@@ -28,7 +28,7 @@ class Text:
     @cached_property
     def topic(self) -> list[Token]:
         """The name that a page is about, where it opens with it as an encyclopedia's entry does."""
-        prose = (at for at in range(len(self.page.spans[:_OPENING])) if not self.page.sentence(at).startswith("#"))
+        prose = (at for at in range(min(_OPENING, len(self.page.spans))) if not self.page.sentence(at).startswith("#"))
         if (first := next(prose, None)) is None:
             return []
         opening = self.page.statement(first)

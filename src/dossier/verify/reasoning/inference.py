@@ -152,6 +152,8 @@ def _clause(statement: Statement, grounds: Grounds, alone: bool) -> Finding:
         return _decided(outcome) if not outcome.holds or _figures_hold(statement, grounds) else _unsupported()
     if alone and not has_verb(statement) and _is_phrase_of(statement, grounds):
         outcome = choose(statement, grounds)
+        if not outcome and _answers_for_another(statement, grounds):
+            return Finding("uncited", "the checked sentences say this of something that the goal does not ask about")
         return _decided(outcome) if outcome else _inferred(grounds, statement)
     checked = _against_premises(statement.text, grounds)
     misplaced = _misplaces(statement, grounds)
@@ -184,6 +186,22 @@ def _is_chained(words: list[Token], grounds: Grounds) -> bool:
         chain.append(best)
         lacking = [word for word in lacking if not holds(best, word)]
     return True
+
+
+def _answers_for_another(answer: Statement, grounds: Grounds) -> bool:
+    """Whether a short answer is from a premise apart from the goal's subject, while one tied to it tells the same."""
+    asked = [token for token in grounds.goal.content if not token.light]
+    held = {premise: {token for token in asked if holds(premise, token)} for premise in grounds.premises}
+    most = max(map(len, held.values()))
+    starts = [premise for premise in held if len(held[premise]) == most]
+    tied = [p for p in held if any(p is start or _joins(start, p, grounds) for start in starts)]
+    homes = [premise for premise in held if all(holds(premise, token) for token in answer.content)]
+    return bool(homes) and all(
+        home not in tied
+        and not home.tokens[0].tagged("pronouns")
+        and any(held[home] and held[home] <= held[premise] for premise in tied)
+        for home in homes
+    )
 
 
 def _joins(first: Statement, second: Statement, grounds: Grounds) -> bool:

@@ -84,7 +84,8 @@ def _weight(tokens: Run) -> int:
 
 
 def _held(said: Run, sentence: Sentence, clause: int | None = None) -> Run:
-    return [word for word in said if any(clause in (None, token.clause) for token in sentence.links.get(word, ()))]
+    held = [word for word in said if word in sentence.links]
+    return held if clause is None else [w for w in held if any(t.clause == clause for t in sentence.links[w])]
 
 
 def _conflict(match: Match, run: Run, sentence: Sentence, rival: Run) -> Problem:

@@ -97,7 +97,7 @@ def _in_place_of(match: Match, word: Token, verb: Token) -> Link | None:
 
 def _left_of(link: Link) -> Link | None:
     token = link.sentence.statement.beside(link.token, -1)
-    return token and Link(link.sentence, token, link.fit)
+    return Link(link.sentence, token, link.fit) if token else None
 
 
 def _other_verb(match: Match, words: Run) -> Problem | None:

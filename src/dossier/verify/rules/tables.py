@@ -10,7 +10,7 @@ from dossier.verify.matching import Match, same_word
 from dossier.verify.page import Page, cells
 from dossier.verify.quantities import agrees, column_of, heading_of, in_brackets, table_readings
 from dossier.verify.rules.segments import dates_in, figure_of, segment
-from dossier.verify.rules.syntax import abbreviates, is_verb
+from dossier.verify.rules.syntax import abbreviates, is_verb, phrase_start
 from dossier.verify.statement import Token
 
 _SCALES = {10**3: "thousand", 10**6: "million", 10**9: "billion"}
@@ -143,7 +143,8 @@ def _other_label(match: Match, link: Link) -> Problem | None:
     label = row_label(sentence.text.page, sentence.at)
     source = sentence.statement
     said = {token.form for token in claim.tokens}
-    ours = {word.form for token in sentence.links for word in token.before if word.tagged("of_rows")}
+    starts = [*sentence.links, *(phrase_start(claim, token) for token in sentence.links if not token.figure)]
+    ours = {word.form for token in starts for word in token.before if word.tagged("of_rows")}
     theirs = {token.form for token in source.tokens if token.tagged("of_rows")}
     joined = next((token for token in label if any(word.form == "and" for word in token.before)), None)
     named = [token for token in label if match.claimed(sentence, token)]
