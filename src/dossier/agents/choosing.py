@@ -11,21 +11,26 @@ from dossier.core.records import Hit, Passage
 from dossier.runtime.answering import names_subject, subject
 from dossier.runtime.relevance import Question, with_context
 from dossier.sources.rank import rank
+from dossier.text.languages import detect_language
 from dossier.text.sentences import sentences
 
 _SHORTLIST = 25
 _LINKED = 0.5
-_WORTH_SHOWING = 0.5  # of the best passage's coverage of the question
+_FEW = 5  # passages, which is all that a small model is shown
+_WORTH_SHOWING, _WORTH_SHOWING_FEW = 0.5, 0.75  # of the best passage's coverage of the question
 _MOST_NAMES = 8
 
 
 def choose(question: Question, query: str, passages: Sequence[Passage], limit: int) -> list[Passage]:
     """The best passage, then those that are linked to the chosen ones or hold what they lack."""
     ranked = rank(f"{question.text} {query}", passages, max(_SHORTLIST, 2 * limit))
+    own = {passage.source.title for passage in ranked if _is_in(question.lang, passage)}
+    # The same page in another language matches the question's names, and adds nothing.
+    ranked = [passage for passage in ranked if passage.source.title not in own or _is_in(question.lang, passage)]
     asked = question.terms_of(question.text)
     held = {passage: question.held(with_context(passage)) for passage in ranked}
     about = {passage: subject(question, passage.source.title) for passage in ranked}
-    floor = _WORTH_SHOWING * question.coverage(map(with_context, ranked[:1]))
+    floor = (_WORTH_SHOWING_FEW if limit <= _FEW else _WORTH_SHOWING) * question.coverage(map(with_context, ranked[:1]))
     chosen = ranked[:1]
 
     def is_linked(passage: Passage) -> bool:
@@ -51,6 +56,10 @@ def choose(question: Question, query: str, passages: Sequence[Passage], limit: i
             break
         chosen.append(max(left, key=worth))
     return chosen
+
+
+def _is_in(lang: str, passage: Passage) -> bool:
+    return detect_language(passage.text, lang) == lang
 
 
 def linked_hits(question: Question, hits: Sequence[Hit], best: Sequence[Passage]) -> list[Hit]:

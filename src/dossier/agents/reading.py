@@ -193,8 +193,7 @@ class Reading:
         for passage in passages:
             if len(lines) < self._shown and passage not in self._desk:
                 lines.append(self._desk.show(passage))
-        # A small model heeds most what it read last: the best passage, and then the question.
-        lines = lines if self._roomy else lines[::-1]
+        # A small model answers best when the question is the last thing that it read.
         return "\n".join([*(lines or ["No new passage bears on it."]), "", f"Question: {self._task}"])
 
     def _page_id(self, url: str) -> str:

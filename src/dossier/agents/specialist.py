@@ -115,6 +115,9 @@ def _with_best_words(gate: Gate, findings: list[Claim], said: str) -> list[Claim
     quoted = list(filter(None, (quote(gate.run, step) for step in steps)))
     failed = {claim.text for claim in gate.claims if claim.failed}
     own = [claim for claim in findings if claim.draft not in failed and not question.is_echoed_by(claim.text)]
+    if quoted:  # a second candidate that matches the question no further would only mislead the planner
+        held, spans = question.held(" ".join(c.text for c in quoted)), {e for c in quoted for e in c.evidence}
+        own = [claim for claim in own if question.held(claim.text) - held or not spans.isdisjoint(claim.evidence)]
     gate.place(quoted)
     return list({claim.text: claim for claim in (*quoted, *(own if question.asks else findings))}.values())
 

@@ -32,7 +32,7 @@ Question: When was the Kelda Dam finished?
 Sentence: The Kelda Dam was finished in 1955.
 Fault: the source says 1961; the claim says 1955
 {"sentence":"The Kelda Dam was finished in 1961."}"""
-_JOINED = "the model's own conclusion from several pages"
+_CONCLUDED = "the model's own conclusion from checked sentences"
 _MOST_REWRITES = 8
 
 
@@ -95,11 +95,11 @@ class Gate:
             held = said.held(" ".join(map(with_context, passages_behind(claim, self.pool))))
             if len(own := [f"“{word.text}”" for word in said.words if not word.name and word not in held]) > 1:
                 return claim.model_copy(update={"verdict": "partial", "reason": f"the passage lacks {', '.join(own)}"})
-            # Joining pages is a step of reasoning, and one that a small model often gets wrong.
+            # A word of its own, or a join of two pages, is a step of reasoning, which it often gets wrong.
             steps = [known for known in self.known if not set(known.evidence).isdisjoint(claim.evidence)]
-            if len({found.source for found in claim.evidence}) > 1 and steps:
+            if (own or len({found.source for found in claim.evidence}) > 1) and steps:
                 rests_on = tuple(step.text for step in steps)
-                return _reasoned(claim.text, Finding("inferred", _JOINED, rests_on=rests_on), steps)
+                return _reasoned(claim.text, Finding("inferred", _CONCLUDED, rests_on=rests_on), steps)
         return claim
 
     def _heading_or_prose(self, block: DraftBlock) -> DraftBlock:

@@ -87,7 +87,7 @@ class Question:
                 written, entry = self.text[match.start() : match.end()], rules.entry(match[0])
                 opens = re.search(r"(?:^|[.?!] )\W*$", self.text[: match.start()]) is not None
                 name = written[0].isdigit() or (written[0].isupper() and not opens)
-                keys = frozenset({entry.stem, *entry.aliases}) if name else entry.keys
+                keys = frozenset({entry.stem, _spelling(match[0]), *entry.aliases}) if name else entry.keys
                 yield (
                     Word(written, keys, name, _FADE ** (min(abs(at - gap) for gap in gaps) - 1)),
                     "light" in entry.tags,
@@ -97,7 +97,13 @@ class Question:
 @lru_cache(maxsize=4096)
 def _keys(text: str, lang: str) -> frozenset[str]:
     entry = lexicon(lang).entry
-    return frozenset(terms(text, lang)).union(*(entry(form).keys for form in WORD.findall(fold(text))))
+    forms = set(WORD.findall(fold(text)))
+    return frozenset(terms(text, lang)).union(map(_spelling, forms), *(entry(form).keys for form in forms))
+
+
+def _spelling(form: str) -> str:
+    """People mistake which letters of a name are doubled."""
+    return "~" + re.sub(r"([^\W\d])\1", r"\1", form)
 
 
 def with_context(passage: Passage) -> str:
