@@ -31,7 +31,9 @@ def plain_grade(report: Report) -> tuple[Grade, str] | None:
     held = question.held(" ".join([said, *(f"{passage.source.title} {passage.context}" for passage in behind)]))
     lacking = [word for word in question.words if word not in held]
     around = question.coverage([said, *map(with_context, behind)])
-    if around >= _PLAINLY_ON_POINT and len(lacking) <= len(held) // 3 and all(word.focus < 1 for word in lacking):
+    # The first plain word is what is asked for, as "salary" is in "What is the salary of the mayor?".
+    asked_for = [word for word in question.words if not word.name][:1]
+    if around >= _PLAINLY_ON_POINT and len(lacking) <= len(held) // 3 and held.issuperset(asked_for):
         return "PASS", ""
     read = question.coverage(map(with_context, report.passages))
     if read < _PLAINLY_OFF_POINT and detect_language(said, question.lang) == question.lang:
