@@ -76,3 +76,8 @@ async def test_a_quotation_names_its_subject_only_where_that_is_certain(small, b
     small.site.pages["/dam"] = article("Kessa Dam", f"{before} It is 88 metres high.")
     small.script.findings = small.script.answer = "88 metres"
     assert said in api.answer_markdown(await api.research("How high is the Kessa Dam?"))
+
+
+async def test_another_year_is_no_answer(small):
+    result = await api.research("How many passengers did Selm Harbour handle in 2031?")
+    assert result.status == "no_evidence"

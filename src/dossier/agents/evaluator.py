@@ -1,5 +1,7 @@
 """Grades a specialist's report. A model is asked only where code cannot tell."""
 
+import re
+
 from dossier.agents.report import Grade, Report
 from dossier.core.errors import ModelError
 from dossier.runtime import shapes
@@ -13,6 +15,7 @@ from dossier.text.languages import detect_language
 
 _PLAINLY_ON_POINT = 0.7
 _PLAINLY_OFF_POINT = 0.35
+_YEAR = re.compile(r"[12]\d{3}")
 _GRADED = shapes.record(grade=shapes.choice(["PASS", "WEAK", "FAIL"]), reason=shapes.text(160))
 _HOW_TO_GRADE = "Give the grade (PASS, WEAK if it holds in part, or FAIL) and a short reason."
 # A small model gives every report a PASS, but it can answer yes or no.
@@ -20,7 +23,7 @@ _YES_OR_NO = shapes.record(answers=shapes.choice(["yes", "no"]))
 _LACKING = "The findings do not hold what the question asks for."
 
 
-def plain_grade(report: Report) -> tuple[Grade, str] | None:
+def plain_grade(report: Report, *, small: bool) -> tuple[Grade, str] | None:
     if not report.findings:
         return "FAIL", report.stopped or "Nothing that was reported is in the passages."
     question = Question(report.task)
@@ -28,6 +31,9 @@ def plain_grade(report: Report) -> tuple[Grade, str] | None:
     behind = [passage for claim in report.findings for passage in passages_behind(claim, report.passages)]
     if question.is_echoed_by(said):
         return None if question.asks else ("WEAK", _LACKING)
+    read = " ".join(map(with_context, report.passages))
+    if years := [word.text for word in question.words if _YEAR.fullmatch(word.text) and word.text not in read]:
+        return ("FAIL", f"Nothing that was read is about {years[0]}.") if small and question.asks else None
     held = question.held(" ".join([said, *(f"{passage.source.title} {passage.context}" for passage in behind)]))
     lacking = [word for word in question.words if word not in held]
     around = question.coverage([said, *map(with_context, behind)])
@@ -35,17 +41,16 @@ def plain_grade(report: Report) -> tuple[Grade, str] | None:
     asked_for = [word for word in question.words if not word.name][:1]
     if around >= _PLAINLY_ON_POINT and len(lacking) <= len(held) // 3 and held.issuperset(asked_for):
         return "PASS", ""
-    read = question.coverage(map(with_context, report.passages))
-    if read < _PLAINLY_OFF_POINT and detect_language(said, question.lang) == question.lang:
+    if question.coverage([read]) < _PLAINLY_OFF_POINT and detect_language(said, question.lang) == question.lang:
         return "FAIL", "The findings are about something else."
     return None
 
 
 async def evaluate(run: Run, parent: Scope, name: str, report: Report, rubric: str) -> tuple[Grade, str]:
-    if grade := plain_grade(report):
-        return grade
     model = run.model("evaluator", private=report.private)
     small = model.info.small
+    if grade := plain_grade(report, small=small):
+        return grade
     said = " ".join(claim.text for claim in report.findings)
     try:
         reply = await ask(
