@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dossier.agents.planner import Planner
 from dossier.core.recipe import Recipe
-from dossier.core.results import Claim, Outcome
+from dossier.core.results import Claim, Outcome, Status
 from dossier.runtime.draft import parse_draft
 from dossier.runtime.gate import Gate
 from dossier.runtime.relevance import Question
@@ -39,7 +39,7 @@ async def run_agents(run: Run, recipe: Recipe, background: str = "") -> Outcome:
     elif planner.model.info.small:
         gate.place(_passed_over(planner, gate.passing()))
     planner.scope.end("done")
-    status = "partial" if failed or outage else "complete"
+    status: Status = "partial" if failed or outage else "complete"
     body, claims = tuple(gate.body), tuple(gate.claims)
     return Outcome(status=status, body=body, claims=claims, figures=planner.review.figures, interrupted=outage)
 

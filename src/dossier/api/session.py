@@ -113,7 +113,7 @@ async def conduct(
 def saved_settings(settings: Settings, started: Started) -> Settings:
     saved = {name: value for name, value in started.settings.items() if name in SHAPING}
     try:
-        return Settings(**dict(settings) | saved)
+        return Settings.model_validate(dict(settings) | saved)
     except ValueError:
         raise RunError("The settings in this run's journal are damaged.") from None
 

@@ -73,7 +73,7 @@ class Stages:
         """
         purpose = purpose or stage
         example = self.prompts.get(f"{purpose}_example", example)
-        shown = {"examples": as_turns(example)} if example and not await self.is_roomy(stage, scope) else {}
+        shown = as_turns(example) if example and not await self.is_roomy(stage, scope) else []
         async with self._seats:
             try:
                 return await ask(
@@ -81,7 +81,7 @@ class Stages:
                     self.model(stage, scope),
                     shape,
                     purpose=purpose,
-                    **shown,
+                    examples=shown,
                     system=system,
                     question=question,
                     material=material,
