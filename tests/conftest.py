@@ -4,6 +4,7 @@ import socket
 import pytest
 
 from dossier.core.settings import Settings, variable
+from dossier.sources.read import reader
 from tests.support.scripted import Scripted
 from tests.support.world import World
 
@@ -29,6 +30,31 @@ def isolated(request, monkeypatch, tmp_path_factory, closed_port):
     monkeypatch.setenv("DOSSIER_CONFIG_DIR", os.fspath(home / "config"))
     if not request.node.get_closest_marker("live"):
         monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
+@pytest.fixture(scope="session")
+def spare_parsers():
+    return []
+
+
+@pytest.fixture(autouse=True)
+def warm_parsers(request, monkeypatch, spare_parsers):
+    """Starting a parsing process is most of a scripted run's time, so runs outside tests/sources share them."""
+    if request.path.parent.name == "sources":
+        return
+    start, close = reader._Worker, reader.Reader.aclose
+
+    async def pass_on(self):
+        spare_parsers.extend(self._idle)
+        self._idle = []
+        await close(self)
+
+    def take():
+        spare_parsers[:] = [worker for worker in spare_parsers if worker.process.poll() is None]
+        return spare_parsers.pop() if spare_parsers else start()
+
+    monkeypatch.setattr(reader, "_Worker", take)
+    monkeypatch.setattr(reader.Reader, "aclose", pass_on)
 
 
 @pytest.fixture
