@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 
 import pytest
@@ -7,6 +8,9 @@ from dossier.core.settings import Settings, variable
 from dossier.sources.read import reader
 from tests.support.scripted import Scripted
 from tests.support.world import World
+
+# A background job ignores Ctrl-C, and would pass that on to the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
