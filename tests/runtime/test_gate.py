@@ -129,3 +129,18 @@ async def test_a_plain_heading_stays(world, heading):
     world.script.answer = f"## {heading}\n\n{BRIDGE}"
     result = await api.research(ASK_BRIDGE)
     assert result.status == "complete" and heading in api.answer_markdown(result)
+
+
+@pytest.mark.parametrize(
+    ("goal", "said"),
+    [
+        ("What was the total revenue in 2024?", "The total revenue in 2024 was €910 million."),
+        ("How much did ticket revenue come to in 2025?", "Ticket revenue, 2025: €820 million"),
+    ],
+)
+async def test_a_table_row_is_given_as_the_cell_that_was_asked_for(world, tmp_path, goal, said):
+    table = "| | 2025 | 2024 |\n|---|---|---|\n| Ticket revenue | €820 | €760 |\n| Total revenue | 985 | 910 |"
+    (path := tmp_path / "results.md").write_text(f"# Results (in millions)\n\n{table}\n", encoding="utf-8")
+    world.script.findings = world.script.answer = "It was €77."
+    result = await api.research(goal, sources=[path], web=False)
+    assert [result.claims[index].text for index in result.placed()] == [said]

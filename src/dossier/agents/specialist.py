@@ -112,7 +112,7 @@ def _with_best_words(gate: Gate, findings: list[Claim], said: str) -> list[Claim
     question = Question(gate.question)
     best = best_answer(question, gate.pool, said)
     steps = [best, *other_steps(question, best, gate.pool)] if best else []
-    quoted = list(filter(None, (quote(gate.run, step) for step in steps)))
+    quoted = list(filter(None, (quote(gate.run, step, question) for step in steps)))
     failed = {claim.text for claim in gate.claims if claim.failed}
     own = [claim for claim in findings if claim.draft not in failed and not question.is_echoed_by(claim.text)]
     if quoted:  # a second candidate that matches the question no further would only mislead the planner

@@ -104,12 +104,16 @@ def _candidates(question: Question, passages: Sequence[Passage], at: int, hint: 
     first = passages[0]
     is_second_step = passage.source != first.source and names_subject(question, first, passage)
     left_open = set(words) - question.held(with_context(first)) if is_second_step else set()
-    hinted = question.terms_of(hint) - question.terms_of(question.text)
+    asked = question.terms_of(question.text)
+    hinted = question.terms_of(hint) - asked
     for text in _sentences(passage):
         own = question.held(text)
         if own and not question.is_echoed_by(text):
             echo = len(hinted & question.terms_of(text)) / len(hinted) if hinted else 0
             match = _focus(words, own) + _NEAR * _focus(words, heading - own) + _share(words, own | heading)
+            if text.startswith("|"):  # even a word as slight as "total" tells one row from the next
+                label = question.terms_of(text.split("|")[1])
+                match += len(label & asked) / max(1, len(label))
             yield Candidate(text, passage, match + setting + _HINT * echo + _SECOND * bool(own & left_open))
 
 

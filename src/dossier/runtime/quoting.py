@@ -1,10 +1,11 @@
 """The source's own words, as checked claims."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dossier.core.records import Passage
 from dossier.core.results import Claim
 from dossier.runtime.answering import Candidate, best_answer, with_subject
+from dossier.runtime.cells import wordings
 from dossier.runtime.citing import check_against, passages_behind
 from dossier.runtime.relevance import Question
 from dossier.runtime.run import Run
@@ -14,15 +15,24 @@ from dossier.text.words import terms
 from dossier.verify.calculate import Calculation, operands
 
 
-def quote(run: Run, words: Candidate) -> Claim | None:
-    claims = (check_against(run, text, [words.passage]) for text in dict.fromkeys([with_subject(words), words.text]))
-    return next((claim.model_copy(update={"repair": "source_words"}) for claim in claims if claim.passed), None)
+def quote(run: Run, words: Candidate, question: Question | None = None) -> Claim | None:
+    """Given the question, a table row is put as the one cell that answers it, where there is one."""
+
+    def first_passing(texts: Iterable[str]) -> Claim | None:
+        claims = (check_against(run, text, [words.passage]) for text in dict.fromkeys(texts))
+        return next((claim.model_copy(update={"repair": "source_words"}) for claim in claims if claim.passed), None)
+
+    for columns in wordings(question, words) if question else ():
+        if len(found := list(filter(None, map(first_passing, columns)))) == 1:
+            return found[0]
+    return first_passing([with_subject(words), words.text])
 
 
 def quote_answer(run: Run, question: str, passages: Sequence[Passage], hint: str = "") -> Claim | None:
     """Only where they answer the question."""
-    best = best_answer(Question(question), passages, hint)
-    return quote(run, best) if best else None
+    asked = Question(question)
+    best = best_answer(asked, passages, hint)
+    return quote(run, best, asked) if best else None
 
 
 def quote_in_full(run: Run, question: str, fragment: Claim, pool: Sequence[Passage]) -> Claim:
