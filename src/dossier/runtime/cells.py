@@ -12,7 +12,7 @@ _AMOUNT = re.compile(r"([$€£¥₺]?) ?(\d[\d,.]*)")
 
 
 def wordings(question: Question, row: Candidate) -> Iterator[list[list[str]]]:
-    """Ways to say it, best first. Each has, for every column that may be meant, the sentences for the checker to try."""
+    """Ways to say it, best first. Each lists the sentences to try for every column that may be meant."""
     header = next((line for line in reversed(row.passage.context.splitlines()) if line.startswith("|")), "")
     cells, headings = _cells(row.text), _cells(header)
     if not row.text.startswith("|") or len(cells) != len(headings):

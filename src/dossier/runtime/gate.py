@@ -92,11 +92,12 @@ class Gate:
         claim = await cite(self.run, sentence, self.pool)
         if self.literal and claim.verdict == "supported":
             said = Question(claim.text)
-            held = said.held(" ".join(map(with_context, passages_behind(claim, self.pool))))
+            steps = [known for known in self.known if not set(known.evidence).isdisjoint(claim.evidence)]
+            read = [*map(with_context, passages_behind(claim, self.pool)), *(step.text for step in steps)]
+            held = said.held(" ".join(read))
             if len(own := [f"“{word.text}”" for word in said.words if not word.name and word not in held]) > 1:
                 return claim.model_copy(update={"verdict": "partial", "reason": f"the passage lacks {', '.join(own)}"})
             # A word of its own, or a join of two pages, is a step of reasoning, which it often gets wrong.
-            steps = [known for known in self.known if not set(known.evidence).isdisjoint(claim.evidence)]
             if (own or len({found.source for found in claim.evidence}) > 1) and steps:
                 rests_on = tuple(step.text for step in steps)
                 return _reasoned(claim.text, Finding("inferred", _CONCLUDED, rests_on=rests_on), steps)
