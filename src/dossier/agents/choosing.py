@@ -70,7 +70,8 @@ def linked_hits(question: Question, hits: Sequence[Hit], best: Sequence[Passage]
 
 def next_query(question: Question, best: Passage) -> str:
     """For a second step: the names that the best passage brings, and what it leaves open. Empty if there is none."""
-    lacking = [word.text for word in question.words if word not in question.held(with_context(best))]
+    held = question.held(with_context(best))
+    lacking = [word.text for word in question.words if word not in held]
     asked = question.terms_of(question.text)
     titled = question.held(best.source.title)
     closest = max(sentences(best.text) or [""], key=lambda sentence: len(question.held(sentence) - titled))

@@ -19,6 +19,7 @@ from dossier.runtime.tools import Arguments, Tool
 from dossier.sources.mirrors import same_text
 from dossier.sources.rank import rank
 
+_QUERY = shapes.record(query=shapes.text(200))
 _MOST_LINKED = 3
 _MOST_ADDED = 10  # words
 _NO_WAY_THROUGH = ("unreachable", "misconfigured")
@@ -39,14 +40,13 @@ class Reading:
 
     def web_tools(self, names: Sequence[ToolName]) -> list[Tool]:
         page = shapes.record(page=shapes.text(about="a page id such as s2, or an address that you were shown"))
-        query = shapes.record(query=shapes.text(200))
         tools = [
             Tool(
                 "web_search",
                 "search and read the top pages",
-                query,
+                _QUERY,
                 self._search_web,
-                narrow=lambda: query if self._worth_searching() else None,
+                narrow=self._offer_search,
             ),
             Tool(
                 "browse_page",
@@ -73,16 +73,12 @@ class Reading:
         async def search(arguments: Arguments) -> str:
             return self.search_own(arguments["query"])
 
-        def offered() -> Schema | None:
-            return query if self._worth_searching() else None
-
-        query = shapes.record(query=shapes.text(200))
         about = "search the documents again in other words"
-        return [Tool("search_files", about, query, search, narrow=offered, aliases=("web_search",))]
+        return [Tool("search_files", about, _QUERY, search, narrow=self._offer_search, aliases=("web_search",))]
 
-    def _worth_searching(self) -> bool:
+    def _offer_search(self) -> Schema | None:
         """With what looks like the answer in front of it, a small model would still repeat its search."""
-        return self._roomy or best_answer(self._question, self._desk.passages) is None
+        return _QUERY if self._roomy or best_answer(self._question, self._desk.passages) is None else None
 
     def search_own(self, query: str) -> str:
         self.searched = True

@@ -35,8 +35,12 @@ class Assignment:
 
 
 async def investigate(run: Run, scope: Scope, job: Assignment, rubric: str, review: Review) -> Report:
-    report = await review.verify(scope.child("pass-0"), await _research(run, scope, job, ""))
-    run.ledger.rejected += report.rejected
+    async def one_pass(number: int, fault: str = "") -> Report:
+        found = await review.verify(scope.child(f"pass-{number}"), await _research(run, scope, job, fault))
+        run.ledger.rejected += found.rejected
+        return found
+
+    report = await one_pass(0)
     if run.settings.evaluator_enabled:
         for attempt in range(1, run.settings.evaluator_retry + 2):
             grade, fault = await evaluate(run, scope, f"evaluator-{attempt}", report, rubric)
@@ -44,8 +48,7 @@ async def investigate(run: Run, scope: Scope, job: Assignment, rubric: str, revi
             if grade != "FAIL" or report.dead_end or attempt > run.settings.evaluator_retry:
                 break
             scope.notice(f"FAIL: {fault}")
-            again = await review.verify(scope.child(f"pass-{attempt}"), await _research(run, scope, job, fault))
-            run.ledger.rejected += again.rejected
+            again = await one_pass(attempt, fault)
             # What passed the gate is still true, even if it was not enough.
             report = again if again.findings else replace(report, dead_end=True, outage=again.outage)
             if not again.findings:

@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from dossier.core.records import Passage
 from dossier.runtime.relevance import Question, Word, with_context
-from dossier.text.sentences import sentence_spans, sentences
+from dossier.text.sentences import sentences
 from dossier.text.words import terms
 
 _NOT_THE_SUBJECT = re.compile(r"\s*\(.*?\)|\s[-–—|]\s.*")  # "Mercury (planet) - Site name"
@@ -118,8 +118,8 @@ def _candidates(question: Question, passages: Sequence[Passage], at: int, hint: 
 
 
 def _sentences(passage: Passage) -> Iterator[str]:
-    for start, end in sentence_spans(passage.text):
-        text = " ".join(passage.text[start:end].split())
+    for sentence in sentences(passage.text):
+        text = " ".join(sentence.split())
         if not (_ADDRESS.search(text) or text.endswith("?") or len(text) > _LONGEST):
             yield text
 

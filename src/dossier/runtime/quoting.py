@@ -51,11 +51,10 @@ def quote_operands(
 ) -> list[Claim]:
     """For each figure that a calculation took from a passage, and that none of `stated` has."""
     used = {operand.value for done in calculations for operand in operands(done)}
-    lacking = used - {figure.value for text in stated for figure in scan(text)} if used else set()
-    holding = (
-        [each for each in _sentences(pool) if any(figure.value == value for figure in scan(each.text))]
-        for value in sorted(lacking)
-    )
+    if not (lacking := used and used - {figure.value for text in stated for figure in scan(text)}):
+        return []
+    scanned = [(each, {figure.value for figure in scan(each.text)}) for each in _sentences(pool)]
+    holding = ([each for each, values in scanned if value in values] for value in sorted(lacking))
     # A figure that several sentences hold could be any of them.
     return list(filter(None, (quote(run, found[0]) for found in holding if len(found) == 1)))
 
