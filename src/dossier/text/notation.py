@@ -57,7 +57,6 @@ class Notation:
         self.bounds = rules.table("bounds")
         self.bounds_after = rules.table("bounds_after")
         self.doubtful_months = rules.words("notation", "doubtful_months")
-        self.one = rules.words("notation", "one")
 
         def listed(key: str) -> str:
             return any_of(rules.words("notation", key))

@@ -74,7 +74,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Where each sentence starts and ends, without the space around it."""
     spans: list[tuple[int, int]] = []
     for start, end in _blocks(text):
-        if text[start] in "#|" or not (end - start > _PIECE or _MAY_SPLIT.search(text, start, end)):
+        short = end - start <= _PIECE  # a longer line is no heading, whatever it starts with
+        if text[start] == "|" or (short and (text[start] == "#" or not _MAY_SPLIT.search(text, start, end))):
             spans.append((start, end))
         else:
             block = well_formed(text[start:end]).replace("\n", " ").replace("\r", " ")

@@ -22,7 +22,7 @@ def formula_holds(text: str, formula: str) -> bool:
     if not (stated := re.match(r"([^=]+) = (-?[\d.]+)(?::|$)", formula)):
         return True
     try:
-        computed, result = float(calculate(stated[1].replace("×", "*")).value), float(stated[2])
+        computed, result = float(calculate(stated[1]).value), float(stated[2])
     except ValueError:
         return False
     shown = re.search(r"\d[\d,]*(?:\.\d+)?", text.partition(": ")[2])

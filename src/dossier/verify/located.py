@@ -120,4 +120,8 @@ class Link:
     def is_dateline(self) -> bool:
         """Whether it is a day on a line of its own, which dates the whole page."""
         whole = self.token.figure is not None and all(self.token.figure.date) and not self.sentence.row
-        return whole and sum(token.kind == "word" for token in self.sentence.statement.content) < 3
+        words = [token for token in self.sentence.statement.content if token.kind == "word"]
+        past = self.sentence.statement.lexicon.is_past
+        # "Ada died on" tells of an event, and "Posted on" does not.
+        tells = any(past(word.form) and word.place and not word.light for word in words)
+        return whole and len(words) < 3 and not (tells and self.sentence.statement.text.endswith("."))

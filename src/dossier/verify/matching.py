@@ -10,7 +10,8 @@ from dossier.verify.findings import Cited
 from dossier.verify.lexicon import Lexicon, leading_digits
 from dossier.verify.located import Link, Sentence, Text
 from dossier.verify.page import read_page
-from dossier.verify.quantities import agrees, table_readings
+from dossier.verify.quantities import agrees
+from dossier.verify.readings import table_readings
 from dossier.verify.statement import Statement, Token, parse
 
 _RANKED = 60

@@ -15,7 +15,7 @@ from dossier.verify.statement import Statement, parse
 
 _PAGES_KEPT = 64
 _CAPTION_LINES = 3
-_RULE = re.compile(r"\|[\s|:-]*-[\s|:-]*$")
+_RULE = re.compile(r"\|[\s|:]*-[\s|:-]*$")
 _CELL = re.compile(r"\|((?:\\\||[^|])*)")
 
 

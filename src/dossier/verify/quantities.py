@@ -1,16 +1,11 @@
 """When a figure in a claim is a fair statement of a figure in a source."""
 
-from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache
 
 from dossier.text.figures import Figure
 from dossier.text.notation import same_currency, unit_sizes
-from dossier.text.words import fold
-from dossier.verify.page import Page, cells
-from dossier.verify.statement import Token
 
-_RATIOS = ("%", "pp", "bp")
+RATIOS = ("%", "pp", "bp")
 _ABOVE, _BELOW = ("over", "at_least"), ("under", "at_most")
 _ROUGH = Decimal("0.1")  # how far "about" may stray
 _ROUNDED = Decimal("0.05")  # and a figure that is rounded without saying so
@@ -22,7 +17,7 @@ def family(figure: Figure) -> str:
         return figure.kind
     if figure.currency:
         return "money"
-    if figure.unit in _RATIOS:
+    if figure.unit in RATIOS:
         return "ratio"
     return unit_sizes().get(figure.unit or "", (figure.unit or "count",))[0]
 
@@ -51,7 +46,7 @@ def in_unit_of(claimed: Figure, stated: Figure) -> Decimal | None:
         return stated.value
     if ours is None or theirs is None:
         pounds = "lb" in (ours, theirs) and "GBP" in (claimed.currency, stated.currency)
-        clash = ours in _RATIOS or theirs in _RATIOS or claimed.currency or stated.currency
+        clash = ours in RATIOS or theirs in RATIOS or claimed.currency or stated.currency
         return None if clash and not pounds else stated.value
     if (ours, theirs) == ("°C", "°F"):
         return (stated.value - 32) * 5 / 9
@@ -68,7 +63,8 @@ def _same_date(claimed: Figure, stated: Figure) -> bool:
         plain = not any((claimed.unit, stated.unit, claimed.currency, stated.currency, claimed.bound, stated.bound))
         return plain and claimed.value == stated.value != 0 and not (claimed.date[1] or stated.date[1])
     if claimed.step > 1:
-        return claimed.value <= stated.value < claimed.value + (100 if claimed.value % 100 == 0 else 10)
+        century = claimed.value % 100 == 0 and claimed.value < 2000  # the 1800s, but not the 2000s
+        return claimed.value <= stated.value < claimed.value + (100 if century else 10)
     if stated.step > 1:
         return False
     (year, month, day), (their_year, their_month, their_day) = claimed.date, stated.date
@@ -101,69 +97,3 @@ def _same_amount(claimed: Figure, stated: Figure, value: Decimal) -> bool:
     if stated.spelled and stated.unit == "%":
         step = max(step, Decimal(1))
     return error <= step / 2 and error <= abs(value) * (_ROUGH if claimed.bound == "about" else _ROUNDED)
-
-
-def column_of(line: str, token: Token) -> int:
-    return sum(end <= token.start for _, end in cells(line))
-
-
-def heading_of(page: Page, at: int, column: int) -> list[Token]:
-    """The tokens of a column's heading. An empty cell of an upper tier continues the one to its left."""
-    tokens: list[Token] = []
-    header = page.rows[at].header
-    for line in header:
-        statement = page.statement(line)
-        spans = cells(statement.text)[: column + 1]
-        if len(spans) <= column:
-            continue
-        while line != header[-1] and len(spans) > 2 and not statement.text[slice(*spans[-1])].strip():
-            spans.pop()
-        tokens += (token for token in statement.content if spans[-1][0] <= token.start < spans[-1][1])
-    return tokens
-
-
-@lru_cache(maxsize=512)
-def table_readings(page: Page, at: int) -> dict[Token, list[Figure]]:
-    """Each figure of a row as it may be read: in the table's stated scale, currency and unit."""
-    row, statement, marks = page.rows[at], page.statement(at), page.lexicon.notation
-    line, spans = fold(statement.text), cells(statement.text)
-    label = line[slice(*spans[0])].strip() if spans else ""
-    section = "" if row.section is None else fold(page.sentence(row.section))
-    headers = [[fold(text[slice(*span)]).strip() for span in cells(text)] for text in map(page.sentence, row.header)]
-    readings: dict[Token, list[Figure]] = {}
-    for token in statement.figures:
-        figure, column = token.figure, column_of(statement.text, token)
-        assert figure is not None
-        readings[token] = [figure]
-        if figure.kind != "number" or column == 0:
-            continue
-        own = [label, *(header[column] for header in headers if column < len(header))]
-        notes = [*own, *(header[0] for header in headers if header), *(fold(page.sentence(c)) for c in row.caption)]
-        notes += (fold(page.sentence(heading)) for heading in page.headings(at)[:1])
-        if line[token.end :].lstrip(") ").startswith("%"):
-            figure = replace(figure, unit="%")
-        if not (figure.unit or figure.currency):
-            unit = next(filter(None, map(marks.unit.search, own)), None)
-            money = next(filter(None, map(marks.currency.search, [*own, line, *notes])), None)
-            if unit:
-                figure = replace(figure, unit=marks.units[unit[1] or unit[2]])
-            elif money:
-                figure = replace(figure, currency=marks.currencies[money[1]])
-        scale = next(filter(None, map(marks.stated_scale.search, notes)), None)
-        exempt = figure.unit in _RATIOS or figure.scale > 1 or marks.unscaled.search(" ".join([*own, section]))
-        if scale and (not exempt or (figure.step == 1 and figure.scale == 1 and figure.unit not in _RATIOS)):
-            size = marks.scales.get(scale[1], 1000)
-            scaled = replace(figure, value=figure.value * size, step=figure.step * size, scale=size)
-            readings[token] = [scaled, figure] if exempt else [scaled]
-        else:
-            readings[token] = [figure]
-        if in_brackets(statement.text, token):
-            readings[token] += [replace(reading, value=-reading.value) for reading in readings[token]]
-    return readings
-
-
-def in_brackets(line: str, token: Token) -> bool:
-    """Accounts write a negative amount in brackets."""
-    return line[: token.start].rstrip(" $€£").removesuffix("(").rstrip(" $€£").endswith("|") and line[
-        token.end :
-    ].startswith(")")

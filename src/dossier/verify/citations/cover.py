@@ -16,6 +16,7 @@ _CREDIT = re.compile(
     r"|fuentes?|(?:数据|资料)?来源|参考(?:文献|资料)?|出处|链接)?\W*"
 )
 _NO_VALUE = re.compile(r"(?i)\W*(?:n/?a|unknown|not stated)?\W*")
+_LETTER = re.compile(r"\w")
 _WIDEST_WRAP = 130
 _MOST_CITATIONS = 100  # that one statement takes from its neighbours
 
@@ -66,7 +67,7 @@ def statements(marked: Marked) -> tuple[Statement, ...]:
     for offset, citations in zip(offsets, marked.marks, strict=True):
         index = max(0, bisect_left(starts, offset) - 1)
         own[index] += citations
-        closing[index] = not re.compile(r"\w").search(text, offset, spans[index][1])
+        closing[index] = not _LETTER.search(text, offset, spans[index][1])
     cover: Cover = "shared" if own[-1] and not any(own[:-1]) else "nearby"
     found: list[Statement] = []
     following: tuple[Citation, ...] = ()

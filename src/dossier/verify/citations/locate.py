@@ -15,6 +15,8 @@ def _find(words: str, text: str, start: int = 0) -> tuple[int, int] | None:
     pattern = r"\s*+".join(_SAME.get(letter, re.escape(letter)) for letter in letters)
     # "5 million" is not in "2.5 million".
     pattern = r"(?<!\d)(?<!\d[.,])" * letters[0].isdigit() + pattern + r"(?![.,]?\d)" * letters[-1].isdigit()
+    if letters[0].isascii() and letters[0].isalpha():
+        pattern = f"(?<![a-z]){pattern}"  # nor "legal" in "illegal"
     found = re.compile(pattern, re.IGNORECASE).search(text, start)
     return found.span() if found else None
 

@@ -8,7 +8,7 @@ from dossier.verify.located import Sentence
 from dossier.verify.matching import Match
 from dossier.verify.statement import Token
 
-ENOUGH = 0.66
+_ENOUGH = 0.66
 _ENOUGH_CHARACTERS = 0.8  # single characters match by chance more often than words
 _RELATED = 0.3
 _ELSEWHERE = 0.5  # the credit for a word that is in the source, but not in the chosen sentences
@@ -76,7 +76,7 @@ def check_coverage(match: Match) -> Iterator[Problem]:
         merely = token.form == "only" and following is not None and following.figure is not None  # "only 5%"
         if token.kind == "word" and token.tagged("weighty") and token not in match.found and not merely:
             yield _lacks(match, [token])
-    if coverage(match) < (_ENOUGH_CHARACTERS if unspaced else ENOUGH) or (
+    if coverage(match) < (_ENOUGH_CHARACTERS if unspaced else _ENOUGH) or (
         len(missing) > _MOST_MISSING and not unspaced
     ):
         absent_words = missing or [token for token in claim.content if token not in match.found]

@@ -94,7 +94,7 @@ def _substitution(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Pr
     if len(edit.ours) == len(edit.theirs) == len(theirs) == 1 and not same_word(ours[0], theirs[0]):
         digits = all(t.figure or t.form[0].isdigit() for t in (ours[0], theirs[0]))
         whole = kept + 1 == len(_sequence(source))
-        if digits and (whole or figure_of_kind(ours[0]) == figure_of_kind(theirs[0]) != "date"):
+        if digits and (whole or _kind(ours[0]) == _kind(theirs[0]) != "date"):
             return says_otherwise(source.words(theirs[0]), written)
     if problem := _other_name(match, sentence, edit, kept):
         return problem
@@ -138,5 +138,5 @@ def _other_name(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Prob
     )
 
 
-def figure_of_kind(token: Token) -> str:
+def _kind(token: Token) -> str:
     return figure_of(token).kind if token.figure else "code"

@@ -15,24 +15,27 @@ from dossier.verify.rules.segments import dates_in, excludes, figure_of, is_arti
 from dossier.verify.rules.tables import cell_problem, cell_words
 from dossier.verify.statement import Statement, Token
 
+_MENTIONS = 12  # of one figure, that are tried
 _RELATED = 0.9  # the fit at which a source's figure is taken to be about the same thing
 
 
 def check_figures(match: Match) -> Iterator[Problem]:
     for token in match.claim.figures:
-        links = [link for link in match.counterparts(token) if link.token.figure]
-        problems = [_misplaced(match, token, link) for link in links]
-        if None in problems:
-            link = links[problems.index(None)]
+        yield from _check_figure(match, token)
+    yield from _against_itself(match.claim)
+
+
+def _check_figure(match: Match, token: Token) -> Iterator[Problem]:
+    """One mention in the right place is enough. Failing that, the best placed one gives the reason."""
+    problems: list[Problem] = []
+    for link in [link for link in match.counterparts(token) if link.token.figure][:_MENTIONS]:
+        if (problem := _misplaced(match, token, link)) is None:
             match.keep(link.sentence)
             yield from filter(None, [overruled(match, token, link)])
-        elif _in_frame(match, token):
-            continue
-        elif problems:
-            yield from filter(None, problems[:1])
-        else:
-            yield from _absent(match, token)
-    yield from _against_itself(match.claim)
+            return
+        problems.append(problem)
+    if not _in_frame(match, token):
+        yield from problems[:1] or _absent(match, token)
 
 
 def _in_frame(match: Match, token: Token) -> bool:

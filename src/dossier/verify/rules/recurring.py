@@ -3,7 +3,8 @@
 from dossier.verify.findings import Problem
 from dossier.verify.located import Link, Sentence
 from dossier.verify.matching import Match
-from dossier.verify.quantities import agrees, heading_of, table_readings
+from dossier.verify.quantities import agrees
+from dossier.verify.readings import heading_of, table_readings
 from dossier.verify.rules.segments import dates_in, figure_of
 from dossier.verify.rules.tables import (
     column_at,

@@ -1,5 +1,7 @@
 """Which words of a sentence go with which of its figures."""
 
+from functools import lru_cache
+
 from dossier.text.figures import Figure
 from dossier.verify.quantities import family
 from dossier.verify.statement import Statement, Token
@@ -44,6 +46,7 @@ def _border(statement: Statement, left: Token, right: Token) -> int:
     return max(range(left.place + 1, right.place + 1), key=strength)
 
 
+@lru_cache(maxsize=1024)
 def segment(statement: Statement, token: Token) -> list[Token]:
     """The content tokens that go with a figure and not with another of its family. A range counts as one figure."""
     kin = [other for other in statement.figures if family(figure_of(other)) == family(figure_of(token))]

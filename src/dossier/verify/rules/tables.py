@@ -8,7 +8,8 @@ from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.located import Link, Sentence
 from dossier.verify.matching import Match, same_word
 from dossier.verify.page import Page, cells
-from dossier.verify.quantities import agrees, column_of, heading_of, in_brackets, table_readings
+from dossier.verify.quantities import agrees
+from dossier.verify.readings import column_of, heading_of, in_brackets, table_readings
 from dossier.verify.rules.segments import dates_in, figure_of, segment
 from dossier.verify.rules.syntax import abbreviates, is_verb, phrase_start
 from dossier.verify.statement import Token
