@@ -81,6 +81,12 @@ async def test_a_failed_sentence_gets_one_rewrite_given_the_reason(world):
     assert "the source says 1,240" in text_of(asked)
 
 
+async def test_a_reply_that_is_written_inside_its_own_field_is_no_rewrite(world):
+    world.script.answer = "The Varda Bridge is 1,420 metres long."
+    world.script.rewriter = lambda body: {"sentence": '{"The Varda Bridge is 1,240 m long."}'}
+    assert api.answer_markdown(await api.research(ASK_BRIDGE)).strip() == f"{BRIDGE} [1]"
+
+
 async def test_a_table_is_checked_cell_by_cell(world):
     world.script.answer = "| Name | Completed | Tall |\n|---|---|---|\n| Orla Tower | 1987 | 999 metres |"
     result = await api.research(ASK_TOWER)
@@ -144,3 +150,11 @@ async def test_a_table_row_is_given_as_the_cell_that_was_asked_for(world, tmp_pa
     world.script.findings = world.script.answer = "It was €77."
     result = await api.research(goal, sources=[path], web=False)
     assert [result.claims[index].text for index in result.placed()] == [said]
+
+
+async def test_a_turkish_cell_is_given_with_its_scale(world, tmp_path):
+    table = "| | 2025 | 2024 |\n|---|---|---|\n| Bilet geliri | 820 | 760 |\n| Toplam gelir | 985 | 910 |"
+    (path := tmp_path / "sonuclar.md").write_text(f"# Şirketin sonuçları (milyon TL)\n\n{table}\n", encoding="utf-8")
+    world.script.findings = world.script.answer = "Gelir 77 oldu."
+    result = await api.research("2025 yılında bilet geliri ne kadar oldu?", sources=[path], web=False)
+    assert [result.claims[index].text for index in result.placed()] == ["Bilet geliri, 2025: 820 milyon"]

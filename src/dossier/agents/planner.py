@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections.abc import Sequence
 
+from dossier.agents import small
 from dossier.agents.report import Report
 from dossier.agents.review import Review
 from dossier.agents.team import Team
@@ -13,7 +14,6 @@ from dossier.runtime import shapes
 from dossier.runtime.citing import passages_behind
 from dossier.runtime.desk import Desk
 from dossier.runtime.react import Ending, GiveUp, react
-from dossier.runtime.relevance import Question
 from dossier.runtime.run import Run
 from dossier.runtime.tasks import together
 from dossier.runtime.tools import Arguments, Tool
@@ -83,7 +83,8 @@ class Planner:
     async def _delegate(self, specialist: Specialist, tasks: Sequence[str], *, may_give_up: bool = True) -> str:
         # Calls of one turn pass each lock in their own order, so names and ids do not depend on timing.
         async with self._sending:
-            tasks = self._steadied(tasks) if self.model.info.small and not specialist.task else tasks
+            if self.model.info.small and not specialist.task:
+                tasks = small.steadied(self._run.job.goal, tasks, self.findings, first=not self._waves)
             started = await self._team.send(specialist, [task for task in tasks if task] or [self._run.job.goal])
         await asyncio.sleep(0)  # lets the turn's other calls send theirs
         async with self._sending:
@@ -100,18 +101,6 @@ class Planner:
                 self.reports += further
                 read += map(self._read, further)
             return "\n\n".join([*read, self._prompt_to_go_on(reports)])
-
-    def _steadied(self, tasks: Sequence[str]) -> list[str]:
-        """A small model drops details when it rewords a goal, and brings in names from nowhere."""
-        goal = self._run.job.goal
-        known = " ".join([goal, *(claim.text for claim in self.findings)])
-        asked = {task: Question(task) for task in tasks}
-        kept = [task for task, q in asked.items() if all(word in q.held(known) for word in q.words if word.name)]
-        if self._waves or not Question(goal).asks or goal.count("?") > 1:
-            return kept
-        # Its parts help only where each is about another thing, as in a comparison.
-        names = [{word.keys for word in asked[task].words if word.name} for task in kept[:2]]
-        return [goal, *kept[:2]] if len(names) == 2 and names[0] - names[1] and names[1] - names[0] else [goal]
 
     def _is_hopeless(self) -> bool:
         """Nothing was found, and nothing else could be tried."""

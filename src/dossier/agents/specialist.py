@@ -8,16 +8,13 @@ from dossier.agents.evaluator import evaluate
 from dossier.agents.reading import Reading
 from dossier.agents.report import Report
 from dossier.agents.review import Review
+from dossier.agents.small import with_best_words
 from dossier.core.recipe import Specialist
-from dossier.core.results import Claim
 from dossier.runtime import shapes
-from dossier.runtime.answering import best_answer, other_steps
 from dossier.runtime.desk import Desk
 from dossier.runtime.draft import parse_draft
 from dossier.runtime.gate import Gate
-from dossier.runtime.quoting import quote
 from dossier.runtime.react import react
-from dossier.runtime.relevance import Question
 from dossier.runtime.run import Run
 from dossier.runtime.scope import Scope
 from dossier.runtime.tools import Tool
@@ -96,7 +93,7 @@ async def _research(run: Run, scope: Scope, job: Assignment, fault: str) -> Repo
     gave_up = ending.arguments is not None and not gate.claims
     # With no report, or none of it confirmed, what was read may still hold the answer.
     if not gave_up and (not findings or (model.info.small and run.settings.citation_check)):
-        findings = _with_best_words(gate, findings, said)
+        findings = with_best_words(gate, findings, said)
     return Report(
         task=job.task,
         findings=tuple(findings),
@@ -108,21 +105,6 @@ async def _research(run: Run, scope: Scope, job: Assignment, fault: str) -> Repo
         dead_end=reading.dead_end or ending.outage or run.budget.reached or (job.own and gave_up),
         private=scope.private,
     )
-
-
-def _with_best_words(gate: Gate, findings: list[Claim], said: str) -> list[Claim]:
-    """A small model often reports something true and beside the point, so code's choice of sentence goes first."""
-    question = Question(gate.question)
-    best = best_answer(question, gate.pool, said)
-    steps = [best, *other_steps(question, best, gate.pool)] if best else []
-    quoted = list(filter(None, (quote(gate.run, step, question) for step in steps)))
-    failed = {claim.text for claim in gate.claims if claim.failed}
-    own = [claim for claim in findings if claim.draft not in failed and not question.is_echoed_by(claim.text)]
-    if quoted:  # a second candidate that matches the question no further would only mislead the planner
-        held, spans = question.held(" ".join(c.text for c in quoted)), {e for c in quoted for e in c.evidence}
-        own = [claim for claim in own if question.held(claim.text) - held or not spans.isdisjoint(claim.evidence)]
-    gate.place(quoted)
-    return list({claim.text: claim for claim in (*quoted, *(own if question.asks else findings))}.values())
 
 
 def _finish(reading: Reading, desk: Desk, *, small: bool) -> Tool:

@@ -176,7 +176,7 @@ class Gate:
         for block in parse_draft(reply["sentence"], desk, passages)[:1]:
             for again in _statements(block)[:1]:
                 claim = await self._cite(again)
-                if claim.passed and not _is_fragment(claim.text) and not claim.text.startswith("{"):
+                if claim.passed and not _is_fragment(claim.text):
                     return claim.model_copy(update={"repair": "rewritten", "draft": failed.text})
         return None
 

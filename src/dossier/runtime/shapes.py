@@ -58,9 +58,9 @@ def conform(value: Any, shape: Schema, name: str = "the reply") -> Any:
             return _conform_list(value, shape, name)
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = " ".join(value)
-    if value is None or isinstance(value, dict | list):
-        raise ValueError(f"{name} is missing, or is not plain text")
     words = str(value).strip()
+    if value is None or isinstance(value, dict | list) or words.startswith('{"'):  # a whole reply, inside a field
+        raise ValueError(f"{name} is missing, or is not plain text")
     if "enum" not in shape:
         return words
     for option in shape["enum"]:
