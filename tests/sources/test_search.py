@@ -1,6 +1,9 @@
+import asyncio
 import json
+import time
 from contextlib import aclosing
 from datetime import date
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -54,7 +57,8 @@ def wired(reply, sent=None, reader=None, online=True, **settings):
         return given if isinstance(given, httpx2.Response) else httpx2.Response(200, json=given)
 
     dns = resolver({"duckduckgo.com": [PUBLIC]} if online else {})
-    return aclosing(Web(Settings(**settings), reader, resolver=dns, transport=httpx2.MockTransport(answer)))
+    own = Settings(cache_dir=Path("cache").absolute(), **settings)
+    return aclosing(Web(own, reader, resolver=dns, transport=httpx2.MockTransport(answer)))
 
 
 @pytest.fixture
@@ -115,6 +119,42 @@ async def test_the_next_provider_that_is_set_up_takes_over():
         found = await web.search("tower")
     assert found.provider == "tavily"
     assert "search.formats" in found.passed_over[0]
+
+
+async def test_runs_at_the_same_time_share_a_services_pace():
+    times = []
+
+    def reply(_):
+        times.append(time.monotonic())
+        return TAVILY
+
+    async with wired(reply, tavily_api_key=KEY) as one, wired(reply, tavily_api_key=KEY) as other:
+        await asyncio.gather(one.search("tower"), other.search("bridge"))
+    assert times[1] - times[0] > 0.4
+
+
+async def test_a_slow_answer_keeps_another_run_waiting():
+    events = []
+
+    async def reply(_):
+        events.append("asked")
+        await asyncio.sleep(0.9)  # longer than Tavily's interval
+        events.append("answered")
+        return httpx2.Response(200, json=TAVILY)
+
+    async def run(query):
+        settings = Settings(cache_dir=Path("cache").absolute(), tavily_api_key=KEY)
+        async with aclosing(Web(settings, None, transport=httpx2.MockTransport(reply))) as web:
+            await web.search(query)
+
+    await asyncio.gather(run("tower"), run("bridge"))
+    assert events == ["asked", "answered"] * 2
+
+
+async def test_search_works_with_no_cache_to_write_to():
+    Path("cache").touch()
+    async with wired(TAVILY, tavily_api_key=KEY) as web:
+        assert (await web.search("tower")).hits[0].url == PAGE
 
 
 async def test_tavily_pages_are_read_without_a_fetch():

@@ -6,6 +6,7 @@ There is no address guard here, so an address from a page or a model must never 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import httpx2
@@ -48,11 +49,12 @@ class Services:
     def __init__(
         self,
         contact: str | None = None,
+        cache_dir: Path | None = None,
         *,
         resolver: Resolver = resolve,
         transport: httpx2.AsyncBaseTransport | None = None,
     ) -> None:
-        self.pace = Pace()
+        self.pace = Pace(cache_dir)
         self.resolver = resolver
         self._contact = contact
         self._transport = transport

@@ -21,7 +21,7 @@ async def check_search(settings: Settings) -> Health:
     except UsageError as error:
         return Health(name="search", ok=False, detail=str(error), fix="Correct or unset DOSSIER_SEARCH.")
     details, fixes = [], []
-    async with aclosing(Services(settings.contact)) as services:
+    async with aclosing(Services(settings.contact, settings.cache_dir)) as services:
         for name in names:
             try:
                 found = await PROVIDERS[name](settings, services).search(Query("water"))

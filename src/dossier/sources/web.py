@@ -56,7 +56,7 @@ class Web:
     ) -> None:
         guard = Guard(settings.allow_hosts, resolver)
         self.policy = Policy(settings, policy or SourcePolicy())
-        self.services = Services(settings.contact, resolver=resolver, transport=transport)
+        self.services = Services(settings.contact, settings.cache_dir, resolver=resolver, transport=transport)
         self._reader = reader
         self._search = Search(settings, self.services, self.policy)
         self._pages = Pages(guard)
