@@ -107,6 +107,59 @@ def test_xlsx_shows_what_the_spreadsheet_shows():
     assert "SECRET" not in document.text
 
 
+@pytest.mark.parametrize(
+    ("pattern", "shown"),
+    [
+        (r"#,##0.00\ _€", "5.2"),  # a gap as wide as the sign, as in German and Turkish Excel's plain numbers
+        ("0.0_%", "5.2"),
+        (r'_-* #,##0.00\ "€"_-;\-* #,##0.00\ "€"_-', "€5.2"),
+        ("[$£-809]#,##0.00", "£5.2"),
+        ("[$-409][Blue]0.0", "5.2"),
+        ('"$"0.0"M"', "$5.2 M"),
+        ('"$"0.0,,"M"', "$5.2"),
+        (r"0.0\ \k\g", "5.2 kg"),
+        ("0.0 [$CHF]", "5.2 CHF"),
+        ('0.0"%"', "5.2 %"),
+        ("0%", "520%"),
+    ],
+)
+def test_a_number_has_the_signs_that_its_format_shows(pattern, shown):
+    book = openpyxl.Workbook()
+    book.active.append([5.2])
+    book.active["A1"].number_format = pattern
+    assert read(saved(book), "a.xlsx").text == shown
+
+
+@pytest.mark.parametrize(
+    ("data", "name"),
+    [
+        ('Flat\tRent\r\n"Elm, 2nd floor"\t1450\r\nÇınar\t990\r\n'.encode("utf-16"), "Unicode text from Excel.txt"),
+        ('[["Flat", "Rent"], ["Elm, 2nd floor", 1450], ["Çınar", "990"]]', "rows.json"),
+    ],
+)
+def test_tables_under_other_names(data, name):
+    [table] = read(data, name).tables
+    assert (table.header, table.rows) == (("Flat", "Rent"), RENTS)
+
+
+def test_a_list_with_tabs_is_no_table():
+    assert read("1.\tPay.\n2.\tClean.\n3.\tLeave.\n", "a.txt").text == "1. Pay.\n2. Clean.\n3. Leave."
+
+
+def test_a_figure_that_opens_a_markdown_paragraph_is_kept():
+    assert read("19. yüzyılda kuruldu.\n\nSonra:\n\n1. Bir\n2. İki", "a.md").text.startswith("19. yüzyılda kuruldu.\n")
+
+
+def test_a_repeated_column_name_does_not_pull_a_word_tables_first_row_into_its_header():
+    rows = (("Flat", "2023", "%", "2024", "%"), ("Elm", "900", "2", "950", "6"), ("Oak", "700", "1", "720", "3"))
+    file = docx.Document()
+    for row, texts in zip(file.add_table(3, 5).rows, rows, strict=True):
+        for cell, text in zip(row.cells, texts, strict=True):
+            cell.text = text
+    [table] = read(saved(file), "a.docx").tables
+    assert (table.header, *table.rows) == rows
+
+
 def test_docx_with_tracked_changes_hidden_text_and_a_table():
     file = docx.Document()
     file.add_heading("Lease", 1)
@@ -179,6 +232,8 @@ def zipped(name, megabytes):
     ("name", "make", "failure", "words"),
     [
         ("a.docx", lambda: zipped("word/document.xml", 201), "too_large", "200 MB"),
+        ("a.xlsb", lambda: zipped("xl/workbook.bin", 0), "unsupported", "PDF, DOCX"),
+        ("a.docx", lambda: zipped("word/document.xml", 1)[:200], "broken", "incomplete"),
         ("a.zip", lambda: zipped("a.txt", 0), "unsupported", "PDF, DOCX"),
         ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted", "password"),
         ("a.doc", lambda: b"\xd0\xcf\x11\xe0", "unsupported", "Save it as"),

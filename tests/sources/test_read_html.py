@@ -187,11 +187,24 @@ def test_a_page_with_real_text_is_read_however_short(title, body):
         ("cp1254", "text/html", "<meta charset='windows-1254'>"),
         ("utf-8", "text/html; charset=iso-8859-1", ""),
         ("utf-16", None, ""),
+        ("utf-16", "text/html; charset=utf-8", ""),
+        ("cp1254", "text/html; charset=no-such-thing", ""),
     ],
 )
 def test_encodings(encoding, media_type, head):
     sentence = "Işık Sokağı'nda kira 9.000 liradır."
     assert read(page(f"<p>{sentence}</p>", head).encode(encoding), media_type=media_type).text == sentence
+
+
+@pytest.mark.parametrize(("label", "encoding"), [("iso-8859-1", "cp1252"), ("ascii", "cp1252"), ("latin5", "cp1254")])
+def test_a_charset_means_what_it_means_to_a_browser(label, encoding):
+    sentence = "The café’s rent is €900."
+    assert read(page(f"<p>{sentence}</p>").encode(encoding), media_type=f"text/html; charset={label}").text == sentence
+
+
+def test_one_bad_byte_spoils_only_itself():
+    data = page("<p>The café# is in Zürich.</p>").encode().replace(b"#", b"\x92")
+    assert read(data, media_type="text/html; charset=utf-8").text == "The café\ufffd is in Zürich."
 
 
 def test_any_tag_soup_is_read_or_named_and_its_offsets_hold():

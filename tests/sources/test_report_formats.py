@@ -1,5 +1,6 @@
 import io
 import zipfile
+from email.message import EmailMessage
 
 import pytest
 
@@ -41,6 +42,18 @@ def test_html_links_footnotes_lists_and_tables():
         ("A|B, Year: 2025", [C]),
         ("A|B, Staff: 50", [C]),
     ]
+
+
+def test_a_source_cell_that_spans_rows_cites_each():
+    page = f"""<table><tr><th>Firm<th>Staff<th>Source<tr><td>Acme<td>40<td rowspan=2><a href="{A}">Census</a>
+    <tr><td>Beta<td>50</table>"""
+    assert tied(page, "report.html") == [("Acme, Staff: 40", [A]), ("Beta, Staff: 50", [A])]
+
+
+def test_a_report_saved_as_one_file():
+    archive = EmailMessage()
+    archive.add_related(f'<p>The café opened (<a href="{B}">News</a>).</p>', "html", cte="quoted-printable")
+    assert tied(bytes(archive), "report.mhtml") == [("The café opened.", [B])]
 
 
 def run(text):
@@ -93,6 +106,10 @@ def test_word_notes_links_fields_lists_tables_and_tracked_changes():
         ("Acme, Staff: 40", [C]),
         ("Rents held.", [A]),
     ]
+
+
+def test_a_report_from_word_on_the_web():
+    assert tied(docx(document2=paragraph(run(f"Sales rose ({C})."))), "report.docx") == [("Sales rose.", [C])]
 
 
 def test_pdf_links_raised_marks_footnotes_wrapped_addresses_and_running_heads():

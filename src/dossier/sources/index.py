@@ -19,7 +19,7 @@ from dossier.sources.passages import Boilerplate, cut
 from dossier.sources.rank import OPENING, search_terms, title_of
 from dossier.text.languages import detect_language
 
-FORMAT = 3  # raise it when a reader, the cutting or the stemming changes what is stored
+FORMAT = 4  # raise it when a reader, the cutting or the stemming changes what is stored
 _KEPT_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
 PRAGMA journal_mode = WAL;

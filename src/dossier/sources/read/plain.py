@@ -9,9 +9,11 @@ from pydantic import JsonValue
 from dossier.core.errors import SourceError
 from dossier.core.records import Document
 from dossier.sources.read.draft import Draft
+from dossier.sources.read.grid import Rows, write_grid
 
 _FRONT_MATTER = re.compile(r"\A--- *\n(\w[\w -]*:.*?)\n(?:---|\.\.\.) *\n", re.S)
 _WRAPPED = re.compile(r"(?<=[^\n]{40}[^\n.!?:|])\n(?![-*•|#>]|\d+[.)] |[^\n:]{1,30}: )")
+_MOST_COLUMNS = 30
 
 
 def read_text(text: str) -> Document:
@@ -42,6 +44,8 @@ def read_markdown(text: str) -> Document:
     markup = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
     # <tenant name> and List<int> are words, though they look like tags.
     markup = re.sub(r"<(?=/?([A-Za-z][\w-]*))", lambda tag: "<" if tag[1].lower() in tags else "&lt;", markup)
+    # "2019. The pier opened" and "19. yüzyılda" parse as lists of one item, whose number would be lost.
+    markup = re.sub(r'<ol start="(\d+)">\n<li>((?:(?!<li>).)*?)</li>\n</ol>', r"<div>\1. \2</div>", markup, flags=re.S)
     document = read_fragment(markup)
     day = re.match(r"\d{4}-\d\d-\d\d", fields.get("date", ""))
     return document.model_copy(update={"title": fields.get("title") or document.title, "published": day and day[0]})
@@ -88,12 +92,25 @@ def _holds_records(value: JsonValue) -> bool:
     return isinstance(value, list) and any(isinstance(inner, dict | list) for inner in value)
 
 
+def _as_rows(value: JsonValue) -> Rows:
+    """A list of equally long lists of plain values, as statistics services send a table."""
+    rows: Rows = []
+    for row in value if isinstance(value, list) else ():
+        if not isinstance(row, list) or not 1 < len(row) <= _MOST_COLUMNS or _holds_records(row):
+            return []
+        rows.append(["" if cell is None else _spell(cell) for cell in row])
+    return rows if len(set(map(len, rows))) == 1 else []
+
+
 def _lay_out(draft: Draft, value: JsonValue, path: str) -> None:
     """A list of like records becomes a table, and everything else `key: value` lines."""
+    if rows := _as_rows(value):
+        write_grid(draft, rows, path)
+        return
     if isinstance(value, list) and _holds_records(value):
         records = [dict(leaves(inner)) for inner in value]
         keys = list(dict.fromkeys(key for record in records for key in record))
-        if len(keys) <= 30 and all(len(cell) <= 300 for record in records for cell in record.values()):
+        if len(keys) <= _MOST_COLUMNS and all(len(cell) <= 300 for record in records for cell in record.values()):
             draft.table(([record.get(key, "") for key in keys] for record in records), keys, path)
         else:
             for number, inner in enumerate(value, 1):

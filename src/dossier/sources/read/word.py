@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +11,7 @@ from docx.oxml.ns import qn
 
 from dossier.core.records import Document
 from dossier.sources.read.draft import Draft, stack_headers, subscript, superscript
+from dossier.sources.read.grid import has_two_tiers
 
 _WRAPPERS = {qn(f"w:{name}") for name in ("sdt", "sdtContent", "customXml", "ins", "moveTo", "footnote", "endnote")}
 _GONE = {qn("w:del"), qn("w:moveFrom"), qn("w:txbxContent")}
@@ -43,6 +43,11 @@ def _setting(element: Any, path: str) -> str | None:
 
 def _is_on(element: Any, name: str, within: str = "rPr") -> bool:
     return _setting(element, f"{within}/{name}") not in (None, "0", "false", "off")
+
+
+def _is_spare(element: Any) -> bool:
+    """Word saves each text box a second time, for older programs."""
+    return next(element.iterancestors(_FALLBACK), None) is not None
 
 
 def _children(parent: Any, *names: str) -> Iterator[Any]:
@@ -78,7 +83,7 @@ class _Writer:
             else:
                 self.draft.paragraph(text, main=main)
             for box in block.iter(qn("w:txbxContent")):
-                if not any(outer.tag == _FALLBACK or outer.tag in _GONE for outer in box.iterancestors()):
+                if not _is_spare(box) and next(box.iterancestors(*_GONE), None) is None:
                     self.write(box, main=main)
 
     def _runs(self, parent: Any) -> Iterator[Any]:
@@ -98,7 +103,8 @@ class _Writer:
             position = _setting(run, "rPr/vertAlign")
             if position in ("superscript", "subscript"):
                 words = superscript(words) if position == "superscript" else subscript(words, text)
-            text += f"~~{words}~~" if words.strip() and _is_on(run, "strike") else words
+            struck = _is_on(run, "strike") or _is_on(run, "dstrike")
+            text += f"~~{words}~~" if struck and words.strip() else words
         return text.replace("~~~~", "")
 
     def _table(self, table: Any, caption: str, main: bool) -> None:
@@ -107,7 +113,7 @@ class _Writer:
         for line in lines:
             row = [""] * min(int(_setting(line, "trPr/gridBefore") or 0), 63)
             for cell in _children(line, "w:tc"):
-                text = " ".join(map(self._text, cell.iter(qn("w:p"))))
+                text = " ".join(self._text(inner) for inner in cell.iter(qn("w:p")) if not _is_spare(inner))
                 if _setting(cell, "tcPr/vMerge") in ("1", "continue") and rows and len(rows[-1]) > len(row):
                     text = rows[-1][len(row)]
                 row += [text] * min(int(_setting(cell, "tcPr/gridSpan") or 1), 63)
@@ -131,5 +137,4 @@ def _header_tiers(rows: list[list[str]]) -> int:
     """Few authors mark their header row. Two columns that open with a figure or a colon are names and values."""
     if len(rows) < 2 or (len(rows[0]) == 2 and (rows[0][0].endswith(":") or re.search(r"\d", rows[0][1]))):
         return int(len(rows) > 1 and re.fullmatch(r"(19|20)\d\d", rows[0][1]) is not None)
-    spans = any(count > 1 for count in Counter(filter(None, rows[0])).values())
-    return 2 if spans and len(rows) > 2 else 1
+    return 2 if has_two_tiers(rows) else 1

@@ -10,16 +10,15 @@ import pypdfium2
 
 from dossier.core.errors import SourceError
 from dossier.core.records import Document
-from dossier.sources.read import limits
 from dossier.sources.read.draft import Draft
 from dossier.sources.read.pdf.columns import regions
 from dossier.sources.read.pdf.glyphs import Sheet
+from dossier.sources.read.pdf.opening import SCANNED, opened
 from dossier.sources.read.pdf.paragraphs import Paragraph, join, mend, paragraphs, vocabulary
 from dossier.sources.read.pdf.tables import Grid, split_tables
 
 Page = list[Paragraph | Grid]
 
-_LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
 _NO_TITLE = re.compile(r"[\W\d_]*|untitled.*|microsoft \w+ - .*|.*\.\w{3,4}|\(?anonymous\)?|document\d*", re.I)
 _TABLE_TITLE = re.compile(r"Tab(le|lo|elle|leau|la) [\dIVX]+", re.I)
 _SCALE = re.compile(r"\([^()]*\bin (thousands|millions|billions)\b[^()]*\)", re.I)
@@ -27,20 +26,13 @@ _NOTE = re.compile(r"\(.*\)|.{0,30}\bin (thousands|millions|billions)\b.{0,80}",
 
 
 def read_pdf(data: bytes) -> Document:
-    try:
-        pdf = pypdfium2.PdfDocument(data)
-    except pypdfium2.PdfiumError as error:
-        if error.err_code in _LOCKED:
-            raise SourceError("encrypted", "It is protected by a password. Save a copy without one.") from None
-        raise SourceError("broken", "It is a damaged or incomplete PDF.") from None
-    with closing(pdf):
-        limits.check_count(len(pdf), limits.PDF_PAGES, "pages")
+    with opened(data) as pdf:
         pdf.init_forms()
         read = [_read_page(pdf, number) for number in range(len(pdf))]
         metadata = pdf.get_metadata_dict()
     pages = [page for page, _ in read]
     if sum(scanned for _, scanned in read) > 0.8 * len(read):
-        raise SourceError("scanned", "It is a scan, with no text in it. Run it through OCR, such as ocrmypdf, first.")
+        raise SourceError("scanned", SCANNED)
 
     prose = [block for page in pages for block in page if isinstance(block, Paragraph)]
     running = _running_heads(pages)

@@ -10,6 +10,7 @@ import pypdfium2.raw as pdfium
 
 from dossier.sources.read.draft import subscript, superscript
 
+HYPHENS = (0x02, 0xAD, 0xFFFE)  # PDFium's codes for a hyphen at the end of a line
 _CELL_GAP = 0.9  # in ems: a wider gap than this is no space between words
 _FIGURE_GAP = 0.55
 _SMALLEST = 1.5
@@ -91,9 +92,7 @@ class Sheet:
         word, spaced = None, True
         for index in range(textpage.count_chars()):
             code = pdfium.FPDFText_GetUnicode(handle, index)
-            letter = (
-                "-" if code in (2, 0xAD, 0xFFFE) else chr(min(code, 0x10FFFF))
-            )  # PDFium's marks for a line-end hyphen
+            letter = "-" if code in HYPHENS else chr(min(code, 0x10FFFF))
             if letter.isspace():
                 # It also makes up a line break after raised text, where there is no space.
                 word, spaced = None, spaced or letter not in "\r\n"

@@ -117,12 +117,15 @@ class _Writer:
         hanging: dict[int, tuple[str, int]] = {}  # by column, a cell from above and the last row that it spans
         for number, line in enumerate(lines):
             row: list[str] = []
-            for cell in line.xpath("./td | ./th"):
+            for cell in (*line.xpath("./td | ./th"), None):  # a cell may also hang down after the row's last
                 while hanging.get(len(row), ("", -1))[1] >= number:
                     row.append(hanging[len(row)][0])
+                if cell is None:
+                    break
                 text = self.inline(cell)
-                hanging[len(row)] = text, number + _number(cell, "rowspan", 1) - 1
-                row += [text] + [text if number == 0 else ""] * (min(_number(cell, "colspan", 1), 50) - 1)
+                for shown in [text] + [text if number == 0 else ""] * (min(_number(cell, "colspan", 1), 50) - 1):
+                    hanging[len(row)] = shown, number + _number(cell, "rowspan", 1) - 1
+                    row.append(shown)
                 limits.check_count(len(row), limits.TABLE_COLUMNS, "columns in a table")
             rows.append(row)
         return rows if max(map(len, rows)) > 1 else []

@@ -6,10 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import pypdfium2
-
 from dossier.core.errors import SourceError
-from dossier.sources.read import limits
+from dossier.sources.read.pdf.opening import SCANNED, opened
 from dossier.sources.read.reports import markup, own
 from dossier.sources.read.reports.markup import Piece
 from dossier.sources.read.reports.pdf_lines import Line, page_lines
@@ -23,18 +21,11 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
 def pdf_markdown(data: bytes) -> str:
-    try:
-        document = pypdfium2.PdfDocument(data)
-    except pypdfium2.PdfiumError as error:
-        if "password" in str(error).lower():
-            raise SourceError("encrypted", "It is protected by a password. Save a copy without one.") from None
-        raise SourceError("broken", "It is damaged and cannot be read as a PDF.") from None
-    with document:
-        limits.check_count(len(document), limits.PDF_PAGES, "pages")
+    with opened(data) as document:
         pages = _without_margins([page_lines(document, page) for page in document])
         typeset = document.get_metadata_value("Creator").startswith("Typst")
     if not any(pages):
-        raise SourceError("scanned", "It has no text layer, as a scan has none. Run OCR on it first.")
+        raise SourceError("scanned", SCANNED)
     layout = _Layout.of(pages)
     if not (typeset and pages[0] and pages[0][0].text.replace(" ", "") == "DOSSIER"):
         return "\n\n".join(layout.blocks(pages))

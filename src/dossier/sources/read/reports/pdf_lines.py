@@ -9,10 +9,10 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from dossier.sources.read.pdf.glyphs import HYPHENS
 from dossier.sources.read.reports.markup import Piece
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
-_HYPHENS = (0x02, 0xAD, 0xFFFE)  # PDFium's codes for a hyphen at the end of a line
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def page_lines(document: Any, page: Any) -> list[Line]:
     spaced = False
     for index in range(text.count_chars()):
         code = pdfium.FPDFText_GetUnicode(text, index)
-        character = "-" if code in _HYPHENS else chr(code) if 0 < code < 0x110000 else " "
+        character = "-" if code in HYPHENS else chr(code) if 0 < code < 0x110000 else " "
         if character.isspace():
             spaced = spaced or character not in "\r\n"
             continue

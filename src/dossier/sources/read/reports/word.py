@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from dossier.sources.read import limits
+from dossier.sources.read.kinds import WORD_BODY
 from dossier.sources.read.reports import markup, own
 from dossier.sources.read.reports.markup import Piece
 
@@ -22,7 +23,6 @@ _SIGNS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 def docx_markdown(data: bytes) -> str:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        limits.check_size(sum(member.file_size for member in archive.infolist()), limits.UNPACKED_BYTES, "Unpacked, it")
         return _Word(archive).markdown()
 
 
@@ -67,7 +67,8 @@ class _Word:
         self.ours = any(_get(style.find("{*}name")) == "Dossier Mark" for style in self.styles.values())
 
     def markdown(self) -> str:
-        blocks = list(self._blocks(self._open("document")))
+        body = next(filter(None, map(WORD_BODY.fullmatch, self.archive.namelist())))[1]
+        blocks = list(self._blocks(self._open(body)))
         for kind in ("footnote", "endnote"):
             for note in self._open(f"{kind}s"):
                 if label := self.notes.get((kind, _get(note, "id"))):
