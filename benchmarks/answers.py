@@ -19,7 +19,7 @@ from dossier.evals.answers import is_right, normal
 
 
 def pick(path, every=1, skip=0, count=None, spans_only=False):
-    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()][::every]
+    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     if spans_only:
         rows = [
             row
@@ -27,7 +27,7 @@ def pick(path, every=1, skip=0, count=None, spans_only=False):
             if row["answers"][0].lower() not in ("yes", "no")
             and normal(row["answers"][0]) not in normal(row["question"])
         ]
-    return rows[skip:][:count]
+    return rows[skip::every][:count]
 
 
 def new_tokens(calls):
@@ -69,6 +69,7 @@ async def measure(row, folder):
         "gold": row["answers"],
         "answer": answer,
         "right": is_right(answer, row["answers"]) if row["answers"] else result.status == "no_evidence",
+        "right_at_once": any(is_right(result.claims[n].text, row["answers"]) for n in result.placed()[:1]),
         "status": result.status,
         "words": len(stated.split()),
         "invented_addresses": sorted((cited | set(re.findall(r"https?://\S+", answer))) - hits),
@@ -81,6 +82,7 @@ async def measure(row, folder):
 
 def summary(done):
     line = f"right {sum(row['right'] for row in done)}/{len(done)}"
+    line += f", in the first sentence {sum(row['right_at_once'] for row in done)}"
     for key in ("invented_addresses", "invented_figures"):
         line += f", {key} {sum(len(row[key]) for row in done)}"
     for key in ("words", "new_tokens", "model_calls", "seconds", "overhead"):

@@ -4,7 +4,10 @@
 
 OLLAMA_HOST, OLLAMA_MODEL, SEARXNG_URL and DOSSIER_ALLOW_HOSTS come from the environment. PATH is a Python that has
 gpt-researcher 0.16.1. Start Ollama with OLLAMA_CONTEXT_LENGTH=8192, since its OpenAI API cannot set the window.
-Tokens are counted by a relay in front of Ollama. OUT_FOLDER/blind.jsonl lists cited sentences without their system.
+Tokens are counted by a relay in front of Ollama.
+
+OUT_FOLDER/blind.jsonl is a sample of cited sentences with their pages, and without their system. Write a line of
+{"id", "supported"} for each in OUT_FOLDER/labels.jsonl and run this again, to count the labels by system.
 """
 
 import argparse
@@ -26,6 +29,7 @@ from dossier import api
 from dossier.evals.answers import is_right, normal
 
 WINDOW = 8192
+SAMPLE = 15  # sentences of each system
 PEER = """
 import asyncio, sys
 from pathlib import Path
@@ -52,7 +56,6 @@ def dossier(question, relay, given):
             [claim.text, *(f"([source]({url}))" for url in dict.fromkeys(found.source for found in claim.evidence))]
         )
         for claim in claims
-        if claim.passed and not claim.rests_on
     )
     return api.answer_markdown(result), "\n\n".join(cited)
 
@@ -117,11 +120,28 @@ def measure(system, row, given):
         "dead_addresses": len(addresses) - len(real),
         "cited": len(cited),
         "supported": sum(claim.passed for claim in cited),
-        "sentences": [{"text": claim.text, "sources": [found.source for found in claim.evidence]} for claim in cited],
+        "sentences": [{"text": claim.text, "sources": sorted({e.source for e in claim.evidence})} for claim in cited],
         "tokens": sum(map(sum, relay.calls)),
         "largest_prompt": max(prompt for prompt, _ in relay.calls),
         "seconds": seconds,
     }
+
+
+def read_blind(cited, folder):
+    """Writes the sample, and prints the labels that it has been given."""
+    shuffled = random.Random(0)
+    sample = [(name, each) for name, found in cited.items() for each in shuffled.sample(found, min(SAMPLE, len(found)))]
+    shuffled.shuffle(sample)
+    with (folder / "blind.jsonl").open("w", encoding="utf-8") as blind:
+        for number, (_, each) in enumerate(sample):
+            pages = [asyncio.run(api.read(url)).main for url in each["sources"] if exists(url)]
+            line = {"id": number, "question": each["question"], "sentence": each["text"], "pages": pages}
+            print(json.dumps(line, ensure_ascii=False), file=blind)
+    if (labelled := folder / "labels.jsonl").exists():
+        labels = [json.loads(line) for line in labelled.read_text(encoding="utf-8").splitlines()]
+        for name in cited:
+            own = [label["supported"] for label in labels if sample[label["id"]][0] == name]
+            print(name, f"read blind: {sum(own)} of {len(own)} supported")
 
 
 def main():
@@ -134,7 +154,7 @@ def main():
     parser.add_argument("--only", choices=systems, action="append")
     given = parser.parse_args()
     given.out.mkdir(parents=True, exist_ok=True)
-    sentences = []
+    cited = {}
     for name in given.only or systems:
         done = []
         for row in pick(given.questions, count=given.count, spans_only=True):
@@ -142,13 +162,12 @@ def main():
             if not saved.exists():
                 saved.write_text(json.dumps(measure(systems[name], row, given)), encoding="utf-8")
             done.append(json.loads(saved.read_text(encoding="utf-8")))
-            sentences += done[-1]["sentences"]
+        cited[name] = [each | {"question": run["question"]} for run in done for each in run["sentences"]]
         sums = ("right", "gold_anywhere", "addresses", "dead_addresses", "cited", "supported")
         figures = {key: sum(each[key] for each in done) for key in sums}
         figures |= {f"mean_{key}": round(statistics.mean(each[key] for each in done)) for key in ("tokens", "seconds")}
         print(name, figures | {"largest_prompt": max(each["largest_prompt"] for each in done)}, flush=True)
-    random.Random(0).shuffle(sentences)
-    (given.out / "blind.jsonl").write_text("".join(json.dumps(each) + "\n" for each in sentences), encoding="utf-8")
+    read_blind(cited, given.out)
 
 
 if __name__ == "__main__":

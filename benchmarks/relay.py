@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx2
 
+MOST_OUTPUT = 2048  # Dossier's own cap. Without one, a small model that repeats itself never stops.
 COUNTS = (rb'"(?:prompt_eval_count|prompt_tokens)":\s*(\d+)', rb'"(?:eval_count|completion_tokens)":\s*(\d+)')
 
 
@@ -32,8 +33,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         body = json.loads(sent) if sent else None
-        if self.path == "/v1/chat/completions" and body.get("stream"):
-            body["stream_options"] = {"include_usage": True}
+        if self.path == "/v1/chat/completions":
+            body["max_tokens"] = MOST_OUTPUT
+            if body.get("stream"):
+                body["stream_options"] = {"include_usage": True}
         received = b""
         with httpx2.stream(self.command, self.server.ollama + self.path, json=body, timeout=None) as reply:
             self.send_response(reply.status_code)
