@@ -10,9 +10,6 @@ TRAPS = Path(__file__).parents[2] / "benchmarks/data/traps-tuning.jsonl"
 JOINED = TRAPS.with_name("joined-tuning.jsonl")
 KNOWN_MISSES = {
     "The Kelda Dam was completed in 1966.",
-    "The Kelda Dam was built in 1961.",
-    "Paul Orrin taught drama at Alder College.",
-    "Both companies export to Japan.",
     "Rui Sol stars as a detective in Night Ferry.",
     "The first person to climb Tarn Peak was a Canadian botanist.",
     "The Pale Orchard split up in 2012 after releasing four albums.",
@@ -200,3 +197,56 @@ Equity in 2023 and 2022 (in millions of dollars)
 |---|---|---|
 | Net income | 2,464 | 2,464 |"""
     assert finding(claim, filing).passed == passes
+
+
+PORT = (
+    "Kelda lies on the coast, about 25 miles (40 km) south of the Ohio border and 340 miles (550 km) north of Norvik."
+)
+CAST = "Night Ferry is a film starring Rui Sol as the smuggler Ben Farrow and Ada Kern as his first wife."
+STAFF = "The state has 1.4 million primary school teachers, 674,000 middle school teachers, and 90,000 tutors."
+LIFE = "Rui Sol (25 June 1906 – 4 February 1976) was a stage and film actor. He lived in three Lisbon hotels."
+FIRMS = "Halden is a company in Bergen. It exports cheese to Japan. Corvo is a flour company in Bergen."
+EXCHANGE = "The exchange was reopened in April 1991. From 2000, the exchange had a building in Graz."
+CAMP = "In May, students erected a camp on the lawn. The Alder Trust refused to sell."
+CLANS = "Ada married Rui of the Halden clan. Later a ship was sent by Nils Aker of the Corvo clan."
+TOWN = "The permanent population is 6,783, but the population jumps to 50,000 in summer."
+TOTALS = """Paper (in millions of dollars)
+| | 2023 | 2022 |
+|---|---|---|
+| Proceeds from paper | 587 | 277 |
+| Total proceeds from paper | 4,970 | 3,022 |
+
+Equity (in millions of dollars)
+| | Retained earnings | Total owners' equity |
+|---|---|---|
+| Balance | 9,905 | 21,349 |"""
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "right", "wrong"),
+    [
+        (PORT, "The distance between Kelda and Norvik is {} miles.", "340", "25"),
+        (PORT, "Norvik is {} km from Kelda.", "550", "40"),
+        (CAST, "{} plays Ben Farrow.", "Rui Sol", "Ada Kern"),
+        (STAFF, "The number of middle school teachers is {}.", "674,000", "1.4 million"),
+        (TOWN, "The permanent population is {}.", "6,783", "50,000"),
+        (LIFE + " He died in Graz.", "Rui Sol died in {}.", "1976", "1906"),
+        (LIFE, "Rui Sol was a stage and film {}.", "actor", "director"),
+        (LIFE, "Rui Sol {} three hotels in Lisbon.", "lived in", "owned"),
+        ("Rui Sol stars as a smuggler in Night Ferry.", "In Night Ferry, Rui Sol stars as a {}.", "smuggler", "pilot"),
+        ("The dam was built between 1961 and 1966.", "The dam was built {}.", "from 1961 to 1966", "in 1961"),
+        (EXCHANGE, "The exchange reopened in {}.", "1991", "2000"),
+        (FIRMS, "Both companies {}.", "are in Bergen", "export to Japan"),
+        ("Halden and Corvo export to Japan. Corvo is in Peru.", "Both firms export to {}.", "Japan", "Peru"),
+        (CAMP, "{} erected a camp on the lawn.", "Students", "The Alder Trust"),
+        (CLANS, "Nils Aker was of the {} clan.", "Corvo", "Halden"),
+        (TOTALS, "Proceeds from paper were ${} million in 2023.", "587", "4,970"),
+        (TOTALS, "The balance of retained earnings in owners' equity was ${} million.", "9,905", "21,349"),
+        ("The mill closed in 2004.", "The mill closed in the {}.", "2000s", "1900s"),
+        ("The mill closed in 2014.", "The mill closed in the {}.", "2010s", "2000s"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_one_swapped_name_figure_or_word_is_refused(source, claim, right, wrong):
+    assert finding(claim.format(right), source).passed
+    assert not finding(claim.format(wrong), source).passed

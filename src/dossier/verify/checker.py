@@ -21,6 +21,7 @@ from dossier.verify.rules.figures import check_figures
 from dossier.verify.rules.inventions import check_inventions
 from dossier.verify.rules.names import check_addresses, check_names, check_quotations
 from dossier.verify.rules.offices import check_offices
+from dossier.verify.rules.pairs import check_pairs
 from dossier.verify.rules.polarity import check_hedges, check_negation, check_opposites
 from dossier.verify.rules.roles import check_places, check_roles
 from dossier.verify.rules.splices import check_splices
@@ -41,6 +42,7 @@ _RULES = (
     check_roles,
     check_places,
     check_binding,
+    check_pairs,
     check_offices,
     check_splices,
     check_subjects,
@@ -49,7 +51,7 @@ _RULES = (
     check_coverage,
     check_inventions,
 )
-_READINGS = (check_opposites, check_negation, check_hedges, check_places, check_binding)
+_READINGS = (check_opposites, check_negation, check_hedges, check_places, check_binding, check_pairs)
 _CLOSE = 0.7
 _MARKUP = re.compile(r"\*\*|__|`|[\u200b\u00ad\ufeff]")
 

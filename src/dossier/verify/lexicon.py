@@ -17,13 +17,14 @@ _ROLES = ("not_negation", "negation", "hedge", "forecast", "future")
 # The lists of a language file that become tags: on the words as they are written, or on all their forms.
 _BY_FORM = {
     "grammar": """clauses joins contrasts pronouns articles auxiliaries being agent prepositions places start end
-        difference than in_order excepting limiting of_rows naming relative
+        difference than in_order excepting limiting of_rows naming relative several totals
         plain denial supposing asserting because""",
     "reasoning": """same different lacking search asking doubting finite that either earlier later older younger more
         less""",
 }
 _BY_STEM = {
-    "grammar": "negative cautious reporting generic mutual light weighty leads_to explaining association affecting",
+    "grammar": """negative cautious reporting generic mutual light weighty leads_to explaining association affecting
+        beginning ending deeds""",
     "meaning": "titles kinds_of_name",
     "reasoning": "analysis concluding looking origins signposts arithmetic verbs",
 }

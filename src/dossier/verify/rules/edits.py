@@ -6,6 +6,7 @@ trimmed or been falsified, and the spot shows which.
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
@@ -15,7 +16,7 @@ from dossier.verify.located import Sentence
 from dossier.verify.matching import Match, same_word
 from dossier.verify.rules.binding import same_bearer
 from dossier.verify.rules.segments import figure_of
-from dossier.verify.rules.syntax import abbreviates, is_verb, role
+from dossier.verify.rules.syntax import abbreviates, is_verb, preposition, role
 from dossier.verify.statement import Statement, Token
 
 _SMALL = 3  # tokens on either side of one edit
@@ -101,7 +102,7 @@ def _substitution(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Pr
     new = [t for t in ours if not t.figure and t not in match.found and not match.counterparts(t)]
     if len(new) < len(ours):
         return None
-    if theirs and len(ours) <= _SMALL and not all(t.light or t.tagged("generic") for t in theirs):
+    if theirs and len(ours) <= _SMALL and not all(t.light or _stands_in(source, t) for t in theirs):
         if all(t.tagged("generic") for t in new) and not any(t.before == () for t in new):
             return None
         said = source.words(theirs[0], theirs[:_SMALL][-1])
@@ -112,6 +113,13 @@ def _substitution(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Pr
     if len(new) >= (3 if is_unspaced(new[0].form) else 1 if invented else 2) or joined:
         return Problem("partial", f"the source does not say {quoted(written)}", wording=True)
     return None
+
+
+def _stands_in(source: Statement, token: Token) -> bool:
+    """ "The actor" stands for anyone, but "was an actor" says what someone is."""
+    earlier = [t for t in source.clause_of(token) if t.start < token.start]
+    defines = any(verb.tagged("being") and word.form in ("a", "an") for verb, word in pairwise(earlier))
+    return token.tagged("generic") and not (defines and preposition(source, token) is None)
 
 
 def _other_name(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Problem | None:

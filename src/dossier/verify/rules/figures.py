@@ -9,6 +9,7 @@ from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.located import Link
 from dossier.verify.matching import Match
 from dossier.verify.quantities import agrees, family
+from dossier.verify.rules.dates import other_end, other_event
 from dossier.verify.rules.owners import belongs_elsewhere, move_of, other_date, other_owner, other_thing, shared_words
 from dossier.verify.rules.recurring import overruled
 from dossier.verify.rules.segments import dates_in, excludes, figure_of, is_article, segment
@@ -121,6 +122,8 @@ def _misplaced(match: Match, token: Token, link: Link) -> Problem | None:
     return (
         _other_period(match, token, link)
         or _other_move(match, token, link)
+        or other_end(match, token, link)
+        or other_event(match, token, link)
         or other_date(match, token, link)
         or other_thing(match, token, link)
         or other_owner(match, token, link)

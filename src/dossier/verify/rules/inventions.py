@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dossier.verify.findings import Problem, quoted
 from dossier.verify.located import Link
 from dossier.verify.matching import Match
+from dossier.verify.rules.binding import SHORT
 from dossier.verify.rules.predicates import Predicate, predicates
 from dossier.verify.rules.syntax import Run, is_verb, phrase_start
 from dossier.verify.statement import Token
@@ -30,7 +31,7 @@ def check_inventions(match: Match) -> Iterator[Problem]:
         elif new and len(absent) == 1 and (other := _in_place_of(match, new[0], words[0])):
             reason = f"the source says {quoted(other.words)}; the claim says {quoted(claim.words(new[0]))}"
             yield Problem("partial", reason, wording=True)
-        elif problem := _other_verb(match, words):
+        elif problem := _other_verb(match, words) or _other_deed(match, words[0]):
             yield problem
 
 
@@ -79,7 +80,7 @@ def _in_place_of(match: Match, word: Token, verb: Token) -> Link | None:
         links = [*_beside(match, word, 1), *filter(None, map(_left_of, agents))]
         links = [link for link in links if claim.lexicon.is_past(link.token.form)]
     elif (
-        is_verb(claim, verb)
+        (is_verb(claim, verb) or word.preposition == ("as",))
         and word.place == verb.place + 1
         and (following is None or following.before or following.kind == "name")
     ):
@@ -98,6 +99,21 @@ def _in_place_of(match: Match, word: Token, verb: Token) -> Link | None:
 def _left_of(link: Link) -> Link | None:
     token = link.sentence.statement.beside(link.token, -1)
     return Link(link.sentence, token, link.fit) if token else None
+
+
+def _other_deed(match: Match, verb: Token) -> Problem | None:
+    """ "Lived in hotels" does not say "owned hotels", however much else of a short claim it has."""
+    if not verb.tagged("deeds") or verb in match.restated or len(match.claim.content) > SHORT:
+        return None
+    following = match.claim.beside(verb, 1)
+    names_it = following is not None and following.preposition == ("as",)  # "sold as Tolvax"
+    if names_it or any(verb in sentence.links or match.above(verb, sentence) for sentence in match.chosen):
+        return None
+    # "A film by Ada" and "Ada's film" leave the verb to the reader.
+    names = [t for s in match.chosen for t in s.claimed if t.kind == "name"]
+    if any(name.form.endswith("'s") or any(word.tagged("agent") for word in name.before) for name in names):
+        return None
+    return Problem("partial", f"the source does not say {quoted(match.claim.words(verb))}", wording=True)
 
 
 def _other_verb(match: Match, words: Run) -> Problem | None:

@@ -124,8 +124,12 @@ def other_owner(match: Match, token: Token, link: Link) -> Problem | None:
         # "Founded in 1990 and sold in 1995": each date has a verb of its own.
         event = dates_in([token]) and not verb and any(is_verb(source, word) for word in leading)
         event = event and any(is_verb(source, word) for word in borrowed)
+        # "A permit lasts 3 years, but some last 10": the words recur, and the other figure has more of them.
+        fuller = ours and ours < theirs and any(word.kind == "word" for word in theirs - ours)
+        fuller = fuller and other.part != link.token.part and len(match.claim.figures) == 1
         if (
             wrong_name
+            or fuller
             or parallel
             or event
             or _next_to(match, token, link, other)

@@ -30,6 +30,8 @@ def _is_present(claim: Statement, token: Token) -> bool:
         return False
     if _is_plain_verb(claim, after) or before.form.endswith("'s"):
         return False
+    if before.form.endswith("s") and [word.form for word in before.before] == ["both"] and not before.place:
+        return not token.before  # "Both firms export"
     if _led_by(token, "relative"):
         return token.form.endswith("s") and not after.preposition and token.before[-1].tagged("relative")
     if any(word.form not in ("both", "each", "also") for word in token.before) or before.kind != "name":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dossier.verify.findings import Problem, quoted, says_otherwise
 from dossier.verify.located import Link
-from dossier.verify.matching import Match
+from dossier.verify.matching import Match, own_keys
 from dossier.verify.rules.binding import SHORT, is_label, mentions, same_bearer, strangers
 from dossier.verify.rules.syntax import doer, done_to, is_passive, is_verb, preposition, role, shares_verb
 from dossier.verify.statement import Statement, Token
@@ -110,7 +110,23 @@ def _other_doer(match: Match, verb: Token, link: Link) -> bool:
     if not is_passive(source, link.token) and theirs:
         close = theirs[-1].part == link.token.part
         others = [name for name in others if name[-1] is theirs[-1] or (not close and name[0].part < theirs[-1].part)]
-    return bool(others) and (match.anchored(verb, link) or (len(claim.content) <= SHORT and link.fit > 0))
+    if not others:
+        return len(claim.content) <= SHORT and _is_unnamed_doer(match, runs[-1], verb, link)
+    return match.anchored(verb, link) or (len(claim.content) <= SHORT and link.fit > 0)
+
+
+def _is_unnamed_doer(match: Match, name: list[Token], verb: Token, link: Link) -> bool:
+    """Whether "students" did it, and the claim's doer is someone whom the source brings in only afterwards."""
+    sentence, source = link.sentence, link.sentence.statement
+    head = doer(source, link.token)[-1:]
+    if not head or head[0].kind != "word" or head[0].part != link.token.part or is_passive(source, link.token):
+        return False
+    if match.claimed(sentence, head[0]) or head[0].tagged("generic"):
+        return False
+    if name[-1] in sentence.links or match.around(name[-1], sentence):
+        return False
+    places = set.intersection(*(sentence.text.page.holding(own_keys(token)) for token in name))
+    return min(places, default=0) > sentence.at and match.anchored(verb, link)
 
 
 def _cases_swapped(match: Match) -> Iterator[Problem]:
@@ -148,6 +164,9 @@ def _in_its_place(match: Match, run: list[Token], edge: Token, side: int) -> Lin
     anchor = match.counterpart(neighbour) if neighbour and neighbour.part == edge.part else None
     if neighbour is None or anchor is None or anchor.sentence.statement.text.startswith("|"):
         return None
+    modifies = side == 1 and neighbour.kind == "word" and not (neighbour.before or is_verb(match.claim, neighbour))
+    if modifies and edge.kind == "name":  # the noun's best placed mention is wherever the name came from
+        anchor = next((link for link in match.counterparts(neighbour) if link.sentence is match.chosen[0]), anchor)
     sentence = anchor.sentence
     other = sentence.statement.beside(anchor.token, -side)
     if other is None or other.figure or match.claimed(sentence, other):
@@ -159,7 +178,7 @@ def _in_its_place(match: Match, run: list[Token], edge: Token, side: int) -> Lin
         return None
     if any(t.clause == other.clause for token in run for t in sentence.links.get(token, ())):
         return None
-    if edge.kind == "name" and role(match.claim, run) != role(sentence.statement, [other]):
+    if edge.kind == "name" and not modifies and role(match.claim, run) != role(sentence.statement, [other]):
         return None
     return Link(sentence, other, match.fit(edge, sentence, other))
 

@@ -46,19 +46,25 @@ def _border(statement: Statement, left: Token, right: Token) -> int:
     return max(range(left.place + 1, right.place + 1), key=strength)
 
 
+def is_range(statement: Statement, low: Token, high: Token) -> bool:
+    between = statement.text[low.end : high.start]
+    return high.place == low.place + 1 and statement.lexicon.notation.range.fullmatch(between) is not None
+
+
+def _is_one(statement: Statement, first: Token, second: Token) -> bool:
+    """A range, or one amount in two units: "25 miles (40 km)"."""
+    bracketed = statement.text[first.end : second.start].strip() == "("
+    return is_range(statement, first, second) or (bracketed and figure_of(first).unit != figure_of(second).unit)
+
+
 @lru_cache(maxsize=1024)
 def segment(statement: Statement, token: Token) -> list[Token]:
-    """The content tokens that go with a figure and not with another of its family. A range counts as one figure."""
+    """The content tokens that go with a figure and not with another of its family."""
     kin = [other for other in statement.figures if family(figure_of(other)) == family(figure_of(token))]
     first = last = kin.index(token)
-
-    def ranged(low: Token, high: Token) -> bool:
-        between = statement.text[low.end : high.start]
-        return high.place == low.place + 1 and statement.lexicon.notation.range.fullmatch(between) is not None
-
-    while first and ranged(kin[first - 1], kin[first]):
+    while first and _is_one(statement, kin[first - 1], kin[first]):
         first -= 1
-    while last + 1 < len(kin) and ranged(kin[last], kin[last + 1]):
+    while last + 1 < len(kin) and _is_one(statement, kin[last], kin[last + 1]):
         last += 1
     start = _border(statement, kin[first - 1], kin[first]) if first else 0
     end = _border(statement, kin[last], kin[last + 1]) if last + 1 < len(kin) else len(statement.content)

@@ -18,8 +18,9 @@ def check_subjects(match: Match) -> Iterator[Problem]:
     for predicate in predicates(match.claim):
         if len(predicate.subjects) > 1:
             yield from _of_each(match, predicate) if predicate.main else ()
-        elif several:
-            yield from _of_both(match, predicate)
+            continue
+        yield from _of_both(match, predicate)
+        if several:
             yield from _of_one(match, predicate)
             yield from _verb_apart(match, predicate)
 
@@ -164,19 +165,33 @@ def _verb_apart(match: Match, predicate: Predicate) -> Iterator[Problem]:
 
 
 def _of_both(match: Match, predicate: Predicate) -> Iterator[Problem]:
-    """ "Both opened in 1951" needs two sources that say so, or one that says "both"."""
+    """ "Both opened in 1951" needs to be said twice, or once of the two together."""
     verb = predicate.words[0]
     both = next((t for t in match.claim.clause_of(verb) if t.form == "both" and t.start < verb.start), None)
     if both is None or not predicate.main or any(t.kind == "name" for run in predicate.subjects for t in run):
         return
-    if not all(text.topic for text in match.texts):
-        return
+    apart = len({text.page for text in match.texts}) > 1 and all(text.topic for text in match.texts)
     for word in _said(match, predicate.words):
         homes = list(match.holders(word))
         jointly = any(token.form == both.form for home in homes for token in home.statement.tokens)
-        if len({home.text.page for home in homes}) < 2 and not jointly and not is_verb(match.claim, word):
-            reason = f"only one of the sources says {quoted(match.claim.words(word))}; the claim says it of both"
+        if apart:
+            twice = len({home.text.page for home in homes}) > 1
+        else:
+            places = {(home.text.page, home.at, token.start) for home in homes for token in home.links[word]}
+            twice = len(places) > 1 or any(_is_of_several(home, word, predicate) for home in homes)
+        if not (twice or jointly or is_verb(match.claim, word)):
+            reason = f"the source says {quoted(match.claim.words(word))} only once; the claim says it of both"
             yield Problem("partial", reason, wording=word.kind == "word")
+
+
+def _is_of_several(home: Sentence, word: Token, predicate: Predicate) -> bool:
+    """Whether a sentence may speak of more than one: "they", "the firms", "Ada and Rui", "so does Rui"."""
+    source, said = home.statement, home.links[word][0]
+    plurals = {token.form for run in predicate.subjects for token in run}
+    if home.row or any(token.tagged("several") or token.form in plurals for token in source.tokens):
+        return True
+    pairs = ((source.beside(token, -1), token) for token in source.content[1 : said.place])
+    return any(left and left.kind == right.kind and any(t.form == "and" for t in right.before) for left, right in pairs)
 
 
 def _of_each(match: Match, predicate: Predicate) -> Iterator[Problem]:

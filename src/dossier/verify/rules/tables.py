@@ -100,6 +100,18 @@ def likely_rows(words: list[Token], page: Page, at: int) -> list[int]:
     return list(dict.fromkeys([*near[:_ROWS_COMPARED], *(other for other, _ in counts.most_common(_ROWS_COMPARED))]))
 
 
+def _is_unnamed_total(words: list[Token], label: list[Token]) -> bool:
+    return any(token.tagged("totals") for token in label) and not any(word.tagged("totals") for word in words)
+
+
+def _names_a_part(match: Match, token: Token, link: Link, column: int) -> bool:
+    """Whether the figure is in a column of totals, and the claim has the whole heading of another."""
+    page, at, words = link.sentence.text.page, link.sentence.at, said_of(match, token)
+    own, heading = heading_of(page, at, column_at(link)), heading_of(page, at, column)
+    held = held_by(words, heading)
+    return _is_unnamed_total(words, own) and len(held) == len(heading) and bool(held - held_by(words, own))
+
+
 def _fits_better(words: list[Token], sentence: Sentence, other: int) -> bool:
     page, at = sentence.text.page, sentence.at
     if page.rows[other].top != page.rows[at].top:
@@ -107,6 +119,8 @@ def _fits_better(words: list[Token], sentence: Sentence, other: int) -> bool:
     (held, share), (theirs, their_share) = row_fit(words, page, at), row_fit(words, page, other)
     exact = their_share == 1 > share and len(theirs) == len(held) > 0
     if page.rows[other].top == page.rows[at].top:
+        if theirs == held and their_share == 1 and _is_unnamed_total(words, row_label(page, at)):
+            return not any(token.tagged("totals") for token in row_label(page, other))
         return (len(theirs) > len(held) or exact) and (share < 1 or held < theirs)
     # Another table is about other things, so its row must be the very one that the claim names.
     header = [token for line in page.rows[at].header for token in page.statement(line).content]
@@ -231,10 +245,12 @@ def other_column(match: Match, token: Token, link: Link, column: int) -> Problem
             continue  # "from $63 million a year earlier": the dates in the claim are the other figure's
         place = column_of(source.text, other)
         comparable = figure_of(other).kind == figure_of(link.token).kind and other not in sentence.links[token]
-        if place and comparable and _column_fit(match, token, sentence, place) > fit:
+        if not (place and comparable):
+            continue
+        if _column_fit(match, token, sentence, place) > fit or _names_a_part(match, token, link, place):
             if (figure_of(other).unit == "%") != (figure_of(link.token).unit == "%"):
                 continue
-            wanted = cell_words(match, token, link)
+            wanted = cell_words(match, token, Link(sentence, other, 0))
             return Problem("conflict", f"the table says {wanted}; {written} is in the column {heading}")
     ours, theirs = dates_in(said_of(match, token)), dates_in(heading_of(page, sentence.at, column))
     if (
