@@ -28,6 +28,7 @@ def dry_run(capsys, name, data, *flags):
         ("a.txt", 'n\tcompany\r\n1\t"Nestlé,\nS.A."\r\n2\tŞişecam\r\n'.encode("utf-16")),
         ("a.txt", "Nestle\u0301,\xa0S.A.\n\n  Şişecam\n"),
         ("a.txt", "Company\nNestlé, S.A.\nŞişecam\n"),
+        ("a.txt", "```text\nNestlé, S.A.\nŞişecam\n```\n"),
         ("a.jsonl", '{"company": "Nestlé, S.A."}\n\n{"Company": "Şişecam", "n": null}'),
         ("a.json", '[\n {"company": "Nestlé, S.A."},\n {"company": "Şişecam"}\n]'),
     ],

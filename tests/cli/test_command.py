@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -104,12 +105,64 @@ def test_no_evidence_exits_1(world, capsys):
         (["Why?", "--since", "yesterday"], "--since"),
         (["Why?", "--max-tokens", "0"], "--max-tokens"),
         (["--reaudit"], "--replay"),
+        (["???"], "no goal"),
+        (["Why?", "--replay", "run"], "dossier ask run"),
+        (["Why?", "--since", "86400"], "2024-03-31"),
+        (["read", ""], "Name a file"),
+        (["export", "run", "-o", "answer"], "--to"),
+        (["docter"], "dossier doctor?"),
+        (["audti", "--help"], "dossier audit?"),
+        (["raed", "draft.pdf"], "dossier read?"),
+        (["exprot", "20260503-090000", "--to", "pdf"], "dossier export?"),
+        (["replay", "20260503-090000"], "dossier --replay?"),
+        (["--json", "runs"], "before its flags"),
     ],
 )
 def test_a_mistake_is_named_before_anything_runs(world, capsys, arguments, cause):
     status, out, err = command(capsys, *arguments)
     assert (status, out) == (2, "") and cause in err
     assert not world.model.requests and not world.runs.exists()
+
+
+def test_a_file_name_is_not_sent_as_part_of_the_goal(world, capsys):
+    for name in ("a.md", "layoffs.md"):
+        Path(name).write_text(BRIDGE)
+    for arguments in ([ASK_BRIDGE, "--from", "a.md", "layoffs.md"], ["layoffs.md"]):
+        status, _, err = command(capsys, *arguments)
+        assert status == 2 and "layoffs.md" in err and "--from" in err
+    assert not world.site.requests
+
+
+@pytest.mark.parametrize(
+    ("flags", "goal"),
+    [([], "audio"), ([], "server racks"), ([], "what is in runs"), (["--"], "doctor"), (["--"], "docter")],
+)
+def test_words_that_only_resemble_a_command_are_a_goal(world, capsys, flags, goal):
+    Path("runs").mkdir()
+    assert json.loads(command(capsys, "--json", *flags, *goal.split())[1])["goal"] == goal
+
+
+def test_a_wrong_search_setting_leaves_no_run(world, capsys, monkeypatch):
+    monkeypatch.setenv("DOSSIER_SEARCH", "gogle")
+    status, _, err = command(capsys, ASK_BRIDGE)
+    assert status == 2 and "gogle" in err and not world.runs.exists()
+
+
+def test_an_export_takes_its_format_from_the_file_name(world, capsys):
+    report = json.loads(command(capsys, ASK_BRIDGE, "--json")[1])["report"]
+    assert command(capsys, "export", report, "-o", "refs.BIB")[0] == 0
+    assert "@" in Path("refs.BIB").read_text() and "Varda Bridge" in Path("refs.BIB").read_text()
+
+
+def test_lists_are_json_when_asked(capsys):
+    assert "research" in [recipe["name"] for recipe in json.loads(command(capsys, "--list-workflows", "--json")[1])]
+    assert "heat-pumps" in [case["id"] for case in json.loads(command(capsys, "eval", "--list", "--json")[1])]
+
+
+def test_check_tells_of_a_json_array_once(capsys):
+    Path("pairs.json").write_text(json.dumps([{"claim": BRIDGE, "source": BRIDGE}], indent=2))
+    status, _, err = command(capsys, "check", "pairs.json")
+    assert status == 2 and "array" in err and len(err.splitlines()) == 1
 
 
 def test_a_report_folder_that_cannot_be_made_is_named(world, capsys, tmp_path):
@@ -128,7 +181,8 @@ def test_the_doctor_names_a_fix(world, capsys, monkeypatch, closed_port):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_help_and_is_listed(capsys, name):
-    assert f"Usage: dossier {name}" in command(capsys, name, "--help")[1]
+    text = command(capsys, name, "--help")[1]
+    assert f"Usage: dossier {name}" in text and "str>" not in text and command(capsys, "help", name)[1] == text
     assert f"  {name} " in command(capsys, "--help")[1]
 
 

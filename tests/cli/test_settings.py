@@ -45,12 +45,20 @@ def test_the_file_as_people_save_it(saved):
         (b'OLLAMA_MODEL="open\n', "line 1"),
         (b"CITATION_STRICT=maybe", "CITATION_STRICT"),
         (b"DOSSIER_DENY_DOMAIN=example.org", "DOSSIER_DENY_DOMAINS"),
+        (b"DOSSIER_REPORT_DIR=here", "Did you mean REPORT_DIR"),
+        (b"DOSSIER_CONTEXT=8k", "whole number"),
+        (b"DOSSIER_SINCE=01/03/2024", "such as 2024"),
     ],
 )
 def test_what_cannot_be_read_is_named(saved, cause):
     Path(".env").write_bytes(saved)
     with pytest.raises(DossierError, match=cause):
         Settings.load()
+
+
+@pytest.mark.parametrize("written", ["2024-03", "2024-3", "2024/03/01", "20240301", "2024-03-01T00:00:00"])
+def test_a_date_with_one_reading_is_read(written):
+    assert str(Settings.load(since=written).since) == "2024-03-01"
 
 
 def test_a_key_and_a_windows_path_are_taken_as_typed():

@@ -66,6 +66,7 @@ def test_there_are_five_golden_topics(capsys):
     [
         ([BRIDGE_CASE, BRIDGE_CASE], "line 2: Its id"),
         ([BRIDGE_CASE | {"expected_min_score": 70}], "from 0 to 10"),
+        ([BRIDGE_CASE | {"expected_min_score": None}], "is missing"),
         ([BRIDGE_CASE | {"must_cover": []}], 'needs "must_cover"'),
         ([{"question": "Why?", "answers": {"text": ["So."]}}], "list of texts"),
     ],

@@ -65,6 +65,9 @@ def test_listing_loads_nothing_heavy():
         (f'{OWN}[[specialists]]\nname = "researcher"\nafter = ["nobody"]', "specialists[1].after names 'nobody'"),
         (f'{OWN}rubric = {{ file = "../secret.txt" }}', "rubric names ../secret.txt, which is outside"),
         (f"{OWN}rubric = “x”", "line 3, column 10). Put text in straight quotes"),
+        ('extends = "reserch"', "Did you mean research?"),
+        ('extends = "report"\n[prompts]\nsumary = "x"', "prompts.sumary is not a known prompt. Did you mean summary?"),
+        (f'{OWN}[sources]\nsince = "01/02/2024"', "sources.since must be a year, month or day"),
         ('extends = "mine.toml"', "must name one other recipe"),
         (f'{TABLE}function = "sum"\nof = ["prise"]', "of names 'prise', which is not a number column"),
         (f'{TABLE}function = "ratio"\nof = ["price"]', "of must list two columns"),
@@ -83,6 +86,11 @@ def test_a_file_from_notepad_is_read_or_refused_by_name():
     for encoding in ("utf-16", "cp1252"):
         with pytest.raises(UsageError, match="Save it again as UTF-8"):
             load_recipe(write(text, encoding=encoding), Path())
+
+
+@pytest.mark.parametrize("written", ["2024", '"2024-01"', "2024-01-01", '"20240101"'])
+def test_since_becomes_a_day(written):
+    assert load_recipe(write(f"{OWN}[sources]\nsince = {written}"), Path()).sources.since == "2024-01-01"
 
 
 def test_a_misspelt_workflow_gets_a_suggestion(capsys):

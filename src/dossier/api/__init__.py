@@ -10,9 +10,11 @@ if TYPE_CHECKING:
     from dossier.api.exporting import export
     from dossier.api.health import doctor
     from dossier.api.jobs import run_job
+    from dossier.api.listing import RunSummary, list_runs
     from dossier.api.reading import read
+    from dossier.api.replaying import replay
     from dossier.api.researching import make_job, research
-    from dossier.api.saved import RunSummary, list_runs, open_run, replay
+    from dossier.api.saved import open_run
     from dossier.api.session import Session
     from dossier.core.errors import DossierError
     from dossier.core.recipe import Recipe
@@ -28,9 +30,11 @@ _HOMES = {
     "api.exporting": "export",
     "api.health": "doctor",
     "api.jobs": "run_job",
+    "api.listing": "RunSummary list_runs",
     "api.reading": "read",
+    "api.replaying": "replay",
     "api.researching": "make_job research",
-    "api.saved": "RunSummary list_runs open_run replay",
+    "api.saved": "open_run",
     "api.session": "Session",
     "core.errors": "DossierError",
     "core.recipe": "Recipe",

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from dossier.api.attending import Attendant
 from dossier.api.audits import audit_text
 from dossier.api.jobs import run_job
-from dossier.api.saved import list_runs
+from dossier.api.listing import list_runs
 from dossier.api.session import Session, saved_settings
 from dossier.api.tickets import TICKET, RunStatus, Ticket, read_ticket, ticket_status
 from dossier.core.errors import DossierError, RunError, UsageError

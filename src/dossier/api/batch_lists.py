@@ -18,6 +18,8 @@ MOST_ROWS = 10_000
 LARGEST = 20_000_000
 _HEADER_WITHIN = 20  # rows, for a title may stand above it
 _TABLES, _JSON = (".csv", ".tsv"), (".json", ".jsonl", ".ndjson")
+SUFFIXES = (*_TABLES, *_JSON, ".txt")
+_FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)  # around a list that was copied from a chat
 _NO_DELIMITER = "\x1f"
 
 Wanted = Sequence[Sequence[str]]  # the columns that a header must have, each under any of its names
@@ -92,7 +94,7 @@ def _read_text(path: Path, encoding: str | None) -> str:
     text = re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a\0"))
     if "\0" in text:
         raise UsageError(f"{path} is not a text file.")
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", _FENCE.sub("", text))
 
 
 def _lacking(columns: Sequence[str], wanted: Wanted) -> list[Sequence[str]]:

@@ -50,6 +50,8 @@ def check_lines(stream: io.BufferedReader, *, judge: Judge | None = None) -> Ite
     for number, line in enumerate(_lines(stream), 1):
         if line is not None and not line.strip():
             continue
+        if number == 1 and line and line.strip() == "[":
+            raise UsageError("This is one JSON array. Write an object a line, as `jq -c '.[]'` does.")
         try:
             pair = _pair(line)
             claim = check_claim(pair["claim"], pair["source"], judge=judge)

@@ -1,6 +1,7 @@
 """A saved run in another format."""
 
-from dossier.api.saved import RunPath, open_run, replay
+from dossier.api.replaying import replay
+from dossier.api.saved import RunPath, open_run
 from dossier.core.errors import UsageError
 from dossier.core.settings import Settings
 from dossier.journal.saved import SavedRun

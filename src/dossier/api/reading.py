@@ -15,6 +15,8 @@ async def read(source: str | os.PathLike[str], *, settings: Settings | None = No
     """Raises SourceError, which names the failure, for what could not be cited."""
     name, reader = os.fspath(source), Reader()
     try:
+        if not name.strip():
+            raise UsageError("Name a file or a web address.")
         if not is_url(name):
             path = expand_home(name)
             if not os.path.exists(path):  # noqa: PTH110 (Path's raises on a very long name)

@@ -57,6 +57,6 @@ def make_job(
 def clean_goal(goal: str) -> str:
     if len(goal) > LONGEST_GOAL:
         raise UsageError(f"A goal may have {LONGEST_GOAL:,} characters. Put longer material in a file, for --from.")
-    if not goal.strip():
+    if not any(map(str.isalnum, goal)):
         raise UsageError('There is no goal. Try: dossier "Who designed the Sydney Opera House?"')
     return " ".join(well_formed(goal).split())

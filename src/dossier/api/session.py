@@ -73,6 +73,11 @@ async def conduct(
             session.listener(Notice(text=text))
 
     async with AsyncExitStack() as stack:
+        # First, so that a wrong search setting costs no download and leaves no run behind.
+        reader = Reader()
+        stack.push_async_callback(reader.aclose)
+        web = Web(settings, reader, policy or SourcePolicy())
+        stack.push_async_callback(web.aclose)
         roster = None
         if roles:
             roster = await Roster.open(settings, notify, roles)
@@ -90,10 +95,6 @@ async def conduct(
         for warning in roster.warnings if roster else ():
             notify(warning)
 
-        reader = Reader()
-        stack.push_async_callback(reader.aclose)
-        web = Web(settings, reader, policy or SourcePolicy())
-        stack.push_async_callback(web.aclose)
         pool = Pool(journal, web)
         stack.push_async_callback(pool.aclose)
         budget = Budget(settings, totals.usage(journal.events))

@@ -8,15 +8,19 @@ from dossier.core.errors import DossierError
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    from dossier.cli.app import choose_app
+    from dossier.cli.app import COMMANDS, choose_app
     from dossier.cli.output import complain, use_utf8
+    from dossier.cli.slips import refuse_slips
 
     use_utf8()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if arguments == ["help"]:  # which is no goal to research
-        arguments = ["--help"]
+    if arguments in (["help"], *(["help", name] for name in COMMANDS)):  # which is no goal to research
+        arguments = [*arguments[1:], "--help"]
     try:
-        choose_app(arguments)(arguments, prog_name="dossier")
+        app = choose_app(arguments)
+        if arguments and arguments[0] not in COMMANDS:
+            refuse_slips(app, arguments)
+        app(arguments, prog_name="dossier")
     except DossierError as error:
         complain(str(error))
         sys.exit(error.exit_status)

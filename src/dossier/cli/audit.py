@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from dossier.cli import options
-from dossier.cli.output import complain, follow
+from dossier.cli.output import complain
 from dossier.core.errors import UsageError
 
 
@@ -29,17 +29,21 @@ def audit(
     no_save: options.NoSave = False,
     report_dir: options.ReportDir = None,
 ) -> None:
-    """Check each claim of any report against what it cites. Exits 3 if one fails."""
-    from dossier.api import audits
+    """Check each claim of any report against what it cites.
+
+    Exits 3 if one fails, and 1 if none could be checked.
+    """
+    from dossier import api
+    from dossier.cli.running import follow
 
     settings = options.settings(judge=judge, verbose=verbose, report_dir=report_dir)
-    result = follow(
-        lambda session: audits.audit(report, sources=given or (), web=not no_web, settings=settings, session=session),
+    status = follow(
+        lambda session: api.audit(report, sources=given or (), web=not no_web, settings=settings, session=session),
         settings,
         as_json=as_json,
         save=not no_save,
     )
-    raise typer.Exit(audits.audit_status(result))
+    raise typer.Exit(status)
 
 
 def check(
@@ -55,15 +59,16 @@ def check(
         stream = open(sys.stdin.fileno(), "rb", closefd=False) if pairs == "-" else Path(pairs).open("rb")  # noqa: SIM115
     except OSError as error:
         raise UsageError(f"{pairs} cannot be read: {error.strerror}.") from None
+    name = "standard input" if pairs == "-" else pairs
     good = bad = 0
     with stream:
         for answer in check_lines(stream, judge=second_opinion(judge)):
             if isinstance(answer, BadLine):
-                complain(f"{pairs}, line {answer.number}: {answer.problem}")
+                complain(f"{name}, line {answer.number}: {answer.problem}")
                 bad += 1
             else:
                 print(json.dumps(answer), flush=True)
                 good += 1
     if not good and not bad:
-        raise UsageError(f"{pairs} holds no lines to check.")
+        raise UsageError(f"{name} holds no lines to check.")
     raise typer.Exit(2 if bad else 0)

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dossier.cli import options
-from dossier.cli.batch import Again, Encoding, Parallel, run_round
 from dossier.cli.output import complain, print_json
-from dossier.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from dossier.api.batching import Ending
     from dossier.evals.answers import Answered
     from dossier.evals.reports import Scored
     from dossier.evals.sets import Question, Topic
@@ -30,9 +28,9 @@ def evaluate(
     workflow: Annotated[
         str | None, typer.Option(metavar="NAME|FILE", help="By default, report for topics and research for questions.")
     ] = None,
-    again: Again = False,
-    parallel: Parallel = None,
-    encoding: Encoding = None,
+    again: options.Again = False,
+    parallel: options.Parallel = None,
+    encoding: options.Encoding = None,
     given: options.Given = None,
     no_web: options.NoWeb = False,
     model: options.Model = None,
@@ -41,60 +39,49 @@ def evaluate(
     as_json: options.Json = False,
     report_dir: options.ReportDir = None,
 ) -> None:
-    """Score reports on golden topics, or answers to questions. Exits 1 if a score fell."""
-    from dossier import api
-    from dossier.api.batching import open_round
-    from dossier.evals import answers, baseline, reports, sets
-    from dossier.render.safe import one_line
+    """Score your model and settings on topics or questions.
 
-    if case and not own_set and Path(case).suffix.lower() in (".jsonl", ".json", ".ndjson", ".csv", ".tsv", ".txt"):
+    With no file it writes a report on each of five golden topics. Exits 1 if a case cannot be run, or a report's
+    score falls or is under its minimum.
+    """
+    from dossier.api.batch_lists import SUFFIXES
+    from dossier.api.batching import open_round
+    from dossier.cli.rounds import run_round
+    from dossier.evals import baseline, sets
+    from dossier.evals.evaluation import Evaluation
+
+    if case and not own_set and Path(case).suffix.lower() in SUFFIXES:
         own_set, case = Path(case), None
     path = own_set or sets.GOLDEN
-    cases = _chosen(sets.read_set(path, encoding), case)[::every]
+    cases = sets.chosen(sets.read_set(path, encoding), case)[::every]
     if list_cases:
-        for one in cases:
-            wanted = one.answers if isinstance(one, sets.Question) else one.must_cover
-            least = f" (at least {one.expected_min_score:g})" if isinstance(one, sets.Topic) else ""
-            print(one_line(f"{one.id}: {one.goal} [{' | '.join(wanted)}]{least}"))
+        _print_cases(cases, as_json=as_json)
         return
     settings = options.settings(model=model, depth=depth, judge=judge, report_dir=report_dir)
-    flows = [workflow or ("report" if isinstance(one, sets.Topic) else "research") for one in cases]
-    jobs = [
-        api.make_job(one.goal, settings, workflow=flow, sources=given or (), web=not no_web)
-        for one, flow in zip(cases, flows, strict=True)
-    ]
-    keys = {n: baseline.case_key(one, flows[n]) for n, one in enumerate(cases) if isinstance(one, sets.Topic)}
-    before = baseline.read_baseline(settings.report_dir) if keys else {}
-    scores: dict[int, Scored] = {}
-    answered: dict[int, Answered] = {}
-
-    def on_end(index: int, ending: Ending) -> None:
-        one, result = cases[index], ending.run.result if ending.run else None
-        if isinstance(one, sets.Topic):
-            scores[index] = reports.score_report(one, result, ending.error)
-        else:
-            answered[index] = answers.score_answer(one, result, ending.error)
-
+    evaluation = Evaluation(cases, settings, workflow=workflow, sources=given or (), web=not no_web)
     with open_round(f"eval {path.resolve()} {case} {every}", settings, again=again) as round_:
-        if not run_round(round_, jobs, on_end, parallel):
+        if not run_round(round_, evaluation.jobs, evaluation.score, parallel):
             raise typer.Exit(1)
-        all_ran = not any(one.error for one in scores.values()) and not any(one.error for one in answered.values())
-        if all_ran:
+        if evaluation.all_ran:
             round_.close()  # or the next evaluation would score these runs again, and see no change
-    topics = [(scores[index], before.get(key)) for index, key in keys.items()]
-    passed = all_ran and not any(baseline.fault(*pair) for pair in topics)
-    if passed and topics:
-        baseline.update_baseline(settings.report_dir, {key: scores[index] for index, key in keys.items()})
-    (_print_document if as_json else _print_lines)(topics, [answered[index] for index in sorted(answered)])
-    if topics and not passed:
-        complain(f"The evaluation failed, so {settings.report_dir / baseline.FILE_NAME} is left as it was.")
+    passed = evaluation.conclude()
+    (_print_document if as_json else _print_lines)(evaluation.topics, evaluation.answered)
+    if evaluation.topics and not passed:
+        complain(f"The evaluation failed, so its scores are not saved in {settings.report_dir / baseline.FILE_NAME}.")
     raise typer.Exit(0 if passed else 1)
 
 
-def _chosen(cases: list[Topic | Question], name: str | None) -> list[Topic | Question]:
-    if chosen := [case for case in cases if name in (None, case.id)]:
-        return chosen
-    raise UsageError(f"There is no case {name!r}. The set begins: {', '.join(case.id for case in cases[:8])}.")
+def _print_cases(cases: Sequence[Topic | Question], *, as_json: bool) -> None:
+    from dossier.evals.sets import Topic
+    from dossier.render.safe import one_line
+
+    if as_json:
+        print_json([asdict(case) for case in cases])
+        return
+    for case in cases:
+        wanted = case.must_cover if isinstance(case, Topic) else case.answers
+        least = f" (at least {case.expected_min_score:g})" if isinstance(case, Topic) else ""
+        print(one_line(f"{case.id}: {case.goal} [{' | '.join(wanted)}]{least}"))
 
 
 def _print_document(topics: Sequence[tuple[Scored, Scored | None]], answered: Sequence[Answered]) -> None:

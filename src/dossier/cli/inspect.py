@@ -38,7 +38,7 @@ def doctor(model: options.Model = None) -> None:
 
     checks = asyncio.run(doctor(options.settings(model=model)))
     for check in checks:
-        print(plain(f"{'ok ' if check.ok else 'NO '} {check.name:<8} {check.detail}"))
+        print(plain(f"{'ok ' if check.ok else 'NO '} {check.name.lower():<8} {check.detail}"))
         if check.fix:
             print(plain(f"{'':<13}{check.fix}"))
     # Most pages need no browser.

@@ -35,6 +35,11 @@ Judge = Annotated[bool, typer.Option("--judge", help="Let a small local entailme
 ShareFiles = Annotated[
     bool, typer.Option("--share-files", help="Let your files shape web queries and go to remote models.")
 ]
+Again = Annotated[bool, typer.Option("--again", help="Start afresh, and do not go on from the last time.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The file's encoding, if not UTF-8 or UTF-16.")]
+Parallel = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=1000, help="Goals at once. By default 1, or 100 with workers.")
+]
 Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, its report, or the name that runs lists.")]
 
 

@@ -1,13 +1,14 @@
 """The plain command: `dossier GOAL`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from dossier.cli import options
-from dossier.cli.output import answer, complain
+from dossier.cli.output import complain, print_json
 from dossier.core.errors import UsageError
 
 _MOST_PIPED = 100_000  # characters; far more than a goal may have
@@ -39,7 +40,13 @@ def research(
     list_workflows: Annotated[bool, typer.Option("--list-workflows", help="List the workflows and exit.")] = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
 ) -> None:
-    """Research a question with local models. Each sentence of the answer is checked against a saved source."""
+    """Research a question with local models. Each sentence of the answer is checked against a saved source.
+
+    \b
+    Examples:
+      dossier "Who designed the Sydney Opera House?"
+      dossier "What is the notice period?" --from lease.pdf --no-web
+    """
     if version:
         from importlib import metadata
 
@@ -49,9 +56,14 @@ def research(
     if list_workflows:
         from dossier.recipes import list_recipes
 
-        for recipe in list_recipes(settings.config_dir, complain):
-            print(f"{recipe.name:<12} {recipe.description}")
+        recipes = list_recipes(settings.config_dir, complain)
+        if as_json:
+            print_json([recipe.model_dump(include={"name", "description"}) for recipe in recipes])
+        else:
+            print(*(f"{recipe.name:<12} {recipe.description}" for recipe in recipes), sep="\n")
         return
+    if replay and goal:
+        raise UsageError(f'--replay takes no goal. For a follow-up: dossier ask {replay} "QUESTION"')
     if replay:
         from dossier.cli.saved import show_again
 
@@ -60,6 +72,7 @@ def research(
         raise UsageError("--reaudit goes with --replay RUN.")
 
     from dossier import api
+    from dossier.cli.running import follow
     from dossier.recipes import load_recipe
 
     asked = " ".join(goal or ()) or load_recipe(workflow, settings.config_dir).default_goal or _ask_for_goal()
@@ -68,7 +81,7 @@ def research(
     job = api.make_job(
         asked, settings, workflow=workflow, sources=given or (), web=not no_web, lang=lang, review_plan=review_plan
     )
-    raise typer.Exit(answer(job, settings, as_json=as_json, save=not no_save))
+    raise typer.Exit(follow(partial(api.run_job, job, settings), settings, as_json=as_json, save=not no_save))
 
 
 def _ask_for_goal() -> str:

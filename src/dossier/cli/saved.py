@@ -4,30 +4,30 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dossier.cli import options
-from dossier.cli.output import answer, complain, follow, print_json, research_status, show
+from dossier.cli.output import complain, print_json, show
 from dossier.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from dossier.core.results import Result
     from dossier.core.settings import Settings
 
 
 def show_again(run: Path, settings: Settings, *, reaudit: bool, as_json: bool) -> int:
-    from dossier.api import saved
+    from dossier import api
     from dossier.journal.folder import RunFolder
 
     if run.suffix == ".md" and os.path.isfile(run) and not RunFolder.find(run):  # noqa: PTH113 (a long name)
         if reaudit or as_json:
             raise UsageError(f"{run} has no run folder beside it, so it can only be shown. Try: dossier audit {run}")
         return _show_file(run)
-    opened = saved.open_run(run, settings=settings)
-    result = saved.replay(opened, reaudit=reaudit, settings=settings)
+    opened = api.open_run(run, settings=settings)
+    result = api.replay(opened, reaudit=reaudit, settings=settings)
     if settings.verbose:
         from dossier.render.live import progress
 
@@ -35,27 +35,23 @@ def show_again(run: Path, settings: Settings, *, reaudit: bool, as_json: bool) -
             for event in opened.events:
                 view(event)
     show(result, as_json=as_json)
-    return saved.reaudit_status(opened, result) if reaudit else 0
+    if not reaudit:
+        return 0
+    from dossier.cli.status import reaudit_status
+
+    return reaudit_status(opened, result)
 
 
 def _show_file(report: Path) -> int:
     from dossier.render.terminal import plain
-    from dossier.sources.read.formats import decode
+    from dossier.sources.read.charsets import decode
 
     try:
-        print(plain(decode(report.read_bytes(), None)).rstrip("\n"))
+        print(plain(decode(report.read_bytes())).rstrip("\n"))
     except OSError as error:
         raise UsageError(f"{report} cannot be read: {error.strerror}.") from None
     complain(f"{report} has no run folder beside it, so it is shown as it stands and nothing was checked.")
     return 0
-
-
-def _refresh_status(result: Result) -> int:
-    if result.interrupted:
-        return 1
-    if any(result.claims[index].failed or result.claims[index].lapsed for index in result.placed()):
-        return 3
-    return 1 if result.status == "no_evidence" else 0
 
 
 def runs(
@@ -64,7 +60,7 @@ def runs(
     as_json: options.Json = False,
 ) -> None:
     """List and search saved runs."""
-    from dossier.api.saved import list_runs
+    from dossier.api.listing import list_runs
     from dossier.render.safe import one_line
 
     settings = options.settings(report_dir=report_dir)
@@ -76,7 +72,7 @@ def runs(
         kind = run.workflow if run.kind == "research" else run.kind
         print(f"{one_line(run.name):<18} {run.state:<12} {one_line(Path(kind).stem):<11} {one_line(run.goal, 80)}")
     if not found:
-        complain(f"No {'such ' if words else ''}runs in {settings.report_dir}.")
+        complain(f"There are no {'such ' if words else ''}runs in {settings.report_dir.absolute()}.")
 
 
 def resume(
@@ -88,17 +84,13 @@ def resume(
 ) -> None:
     """Finish an interrupted run, repeating no finished call."""
     from dossier import api
+    from dossier.cli.running import follow
 
     settings = options.settings(verbose=verbose, report_dir=report_dir)
     strict = api.open_run(run, settings=settings).started.settings.get("citation_strict") is True
-    result = follow(lambda s: api.resume(run, model=model, settings=settings, session=s), settings, as_json=as_json)
-    if result.job.kind == "audit":
-        from dossier.api.audits import audit_status
-
-        raise typer.Exit(audit_status(result))
-    if result.job.kind == "refresh":
-        raise typer.Exit(_refresh_status(result))
-    raise typer.Exit(research_status(result, strict=strict))
+    settings = settings.model_copy(update={"citation_strict": strict})
+    status = follow(lambda s: api.resume(run, model=model, settings=settings, session=s), settings, as_json=as_json)
+    raise typer.Exit(status)
 
 
 def ask(
@@ -123,10 +115,11 @@ def ask(
 ) -> None:
     """Ask a follow-up, answered from a run's sources first."""
     from dossier import api
+    from dossier.cli.running import follow
 
     settings = options.settings(**context.params)
     job = api.follow_up_job(run, " ".join(question), settings, web=not no_web, lang=lang)
-    raise typer.Exit(answer(job, settings, as_json=as_json, save=not no_save))
+    raise typer.Exit(follow(partial(api.run_job, job, settings), settings, as_json=as_json, save=not no_save))
 
 
 def refresh(
@@ -141,17 +134,21 @@ def refresh(
     Exits 0 if every claim still holds, and 3 if one has changed, is gone or could not be reached.
     """
     from dossier import api
+    from dossier.cli.running import follow
 
     settings = options.settings(judge=judge, report_dir=report_dir)
-    result = follow(
+    status = follow(
         lambda s: api.refresh(run, settings=settings, session=s), settings, as_json=as_json, save=not no_save
     )
-    raise typer.Exit(_refresh_status(result))
+    raise typer.Exit(status)
 
 
 def export(
     run: options.Run,
-    to: Annotated[str, typer.Option(metavar="FORMAT", help="pdf, docx, html, md, bibtex, csl, csv or bundle.")],
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="FORMAT", help="pdf, docx, html, md, bibtex, csl, csv or bundle. By default, as -o ends."),
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="FILE", help="By default, beside the run. - is standard output."),
@@ -162,10 +159,15 @@ def export(
     report_dir: options.ReportDir = None,
 ) -> None:
     """Export a run as a document, a bibliography, a table or a bundle."""
-    from dossier.api import exporting, saved
+    from dossier import api
+    from dossier.api import exporting
 
+    formats = {suffix: name for name, suffix in exporting.SUFFIXES.items()}
+    to = to or formats.get(output.suffix.lower() if output else "")
+    if not to:
+        raise UsageError(f"Name a format with --to: {', '.join(exporting.SUFFIXES)}.")
     settings = options.settings(report_dir=report_dir)
-    opened = saved.open_run(run, settings=settings)
+    opened = api.open_run(run, settings=settings)
     data = exporting.export(opened, to.lower(), include_files=include_files, settings=settings)
     if output == Path("-"):
         sys.stdout.buffer.write(data)

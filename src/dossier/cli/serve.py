@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dossier.cli import options
-from dossier.cli.batch import cluster
+from dossier.cli.worker import cluster
 from dossier.core.extras import require
 
 AtOnce = Annotated[int, typer.Option(metavar="N", min=1, help="How many runs may use this machine's model at a time.")]
@@ -40,7 +40,7 @@ def mcp(
     judge: options.Judge = False,
     report_dir: options.ReportDir = None,
 ) -> None:
-    """Offer research and citation checks to other agents, by MCP over stdio."""
+    """Offer research and citation checks to other agents, by MCP."""
     require("mcp", "mcp")
     from dossier.api.background import Background
     from dossier.mcp.folders import Folders

@@ -18,7 +18,7 @@ Verdict = Literal[
     "unreadable",
     "unresolved",
     "uncited",
-    "unchecked",  # only with CITATION_CHECK=0
+    "unchecked",  # with CITATION_CHECK=0, or where a bundle lacks what a claim rests on
 ]
 PASSING: frozenset[Verdict] = frozenset({"quoted", "supported", "derived", "translated"})
 FAILING: frozenset[Verdict] = frozenset({"partial", "conflict", "not_found", "unreadable", "unresolved", "uncited"})

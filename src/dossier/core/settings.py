@@ -1,28 +1,21 @@
 """Settings, from flags, then the environment, then `.env`."""
 
-import io
 import os
-import re
 from datetime import date
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from dotenv.parser import parse_stream
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
+from dossier.core import days
+from dossier.core.env_file import read_env_file
 from dossier.core.errors import UsageError
 from dossier.core.paths import expand_home
 
 
 def _split(value: object) -> object:
     return value.replace(",", " ").replace(";", " ").split() if isinstance(value, str) else value
-
-
-def _day(value: object) -> object:
-    """A year or a month stands for its first day."""
-    return f"{value}-01-01"[:10] if isinstance(value, str) and len(value) in (4, 7) else value
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
@@ -35,6 +28,11 @@ _UNPREFIXED = (
     *("ollama_", "model_fast", "model_strong", "remote_", "planner_", "researcher_", "max_parallel_researchers"),
     *("evaluator_", "citation_", "verbose", "report_dir", "output_lang", "tavily_", "searxng_"),
 )
+_WANTED = {
+    "int_parsing": "a whole number in digits alone, such as 8192",
+    "float_parsing": "a number such as 0.5",
+    "bool_parsing": "1 or 0",
+}
 
 
 def variable(field: str) -> str:
@@ -88,7 +86,7 @@ class Settings(BaseModel):
     allow_hosts: Names = ()
     allow_domains: Names = ()
     deny_domains: Names = ()
-    since: Annotated[date, BeforeValidator(_day)] | None = None
+    since: Annotated[date, BeforeValidator(days.first_day)] | None = None
     domain_quality: Names = ()  # such as "example.org=2"
     chromium: str | None = None
     share_files: bool = False
@@ -111,7 +109,7 @@ class Settings(BaseModel):
     def load(cls, **flags: Any) -> Self:
         """Flags that are None, and variables that are empty, count as not given."""
         values: dict[str, Any] = {}
-        for layer in (_dotenv(Path(".env")), os.environ):
+        for layer in (read_env_file(Path(".env"), [variable(name) for name in cls.model_fields]), os.environ):
             values |= {name: value for name in cls.model_fields if (value := (layer.get(variable(name)) or "").strip())}
         values |= {name: value for name, value in flags.items() if value is not None}
         try:
@@ -120,7 +118,9 @@ class Settings(BaseModel):
             problem = error.errors()[0]
             name = str(problem["loc"][0])
             where = f"--{name.replace('_', '-')}" if flags.get(name) is not None else variable(name)
-            raise UsageError(f"{where} cannot be {str(values[name])!r}: {problem['msg'].lower()}.") from None
+            wanted = _WANTED.get(problem["type"]) or problem["msg"].removeprefix("Input should be ")
+            wanted = days.HOW if name == "since" else wanted
+            raise UsageError(f"{where} cannot be {str(values[name])!r}. It must be {wanted}.") from None
 
     def secrets(self) -> tuple[str, ...]:
         """Every key, so that it can be kept out of what is saved and shown."""
@@ -130,28 +130,3 @@ class Settings(BaseModel):
         for secret in self.secrets():
             message = message.replace(secret, "(key)")
         return message
-
-
-def _dotenv(path: Path) -> dict[str, str]:
-    """Stricter than python-dotenv's own reader, which passes over a line that it cannot parse."""
-    try:
-        text = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except OSError as error:
-        raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
-    known, values = [variable(name) for name in Settings.model_fields], {}
-    # Backslashes are doubled within quotes, so that a Windows path is not read as escapes.
-    text = re.sub(r'"[^"\n]*"', lambda quoted: quoted[0].replace("\\", "\\\\"), re.sub("[“”]", '"', text))
-    for line in parse_stream(io.StringIO(text)):
-        written, name = line.original.string, (line.key or "").upper()
-        # The file may be shared with other programs, whose lines are their own affair.
-        if (line.error or line.value is None) and (
-            ours := re.match(rf"\s*(?:\w+ )?({'|'.join(known)})\b", written, re.I)
-        ):
-            number = line.original.line + written[: ours.start(1)].count("\n")
-            raise UsageError(f"{path}, line {number}: write it as {ours[1]}=value, with any quotation marks in pairs.")
-        if name.startswith("DOSSIER_") and name not in known and (near := get_close_matches(name, known, 1, 0.85)):
-            raise UsageError(f"{path}: there is no setting {name}. Did you mean {near[0]}?")
-        values[name] = line.value or ""
-    return values

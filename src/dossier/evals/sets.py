@@ -1,6 +1,7 @@
 """Evaluation sets: topics with the concepts that a report must cover, or questions with their answers."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +42,13 @@ def read_set(path: Path, encoding: str | None = None) -> list[Topic | Question]:
     return list(cases.values())
 
 
+def chosen(cases: list[Topic | Question], name: str | None) -> list[Topic | Question]:
+    """The case with this id, or all of them."""
+    if found := [case for case in cases if name in (None, case.id)]:
+        return found
+    raise UsageError(f"There is no case {name!r}. The set begins: {', '.join(case.id for case in cases[:8])}.")
+
+
 def _case(row: Row) -> Topic | Question:
     if not (goal := row.text(*_ASKED)):
         raise UsageError('It has no "topic" or "question".')
@@ -63,6 +71,8 @@ def _listed(row: Row, separator: str, *names: str) -> tuple[str, ...]:
 
 def _minimum(row: Row) -> float:
     written = row.text("expected_min_score")
-    if not re.fullmatch(r"10([.,]0+)?|\d([.,]\d+)?", written):
-        raise UsageError(f'"expected_min_score" must be a number from 0 to 10, and is "{written}".')
-    return float(written.replace(",", "."))
+    with suppress(ValueError):
+        if 0 <= (score := float(written.replace(",", "."))) <= 10:
+            return score
+    found = f'"{written}"' if written else "missing"
+    raise UsageError(f'"expected_min_score" must be a number from 0 to 10, and is {found}.')

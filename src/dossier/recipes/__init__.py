@@ -8,7 +8,7 @@ from dossier.core.errors import UsageError
 from dossier.core.paths import expand_home
 from dossier.core.recipe import Recipe
 from dossier.recipes.files import Data, merged, read_data
-from dossier.recipes.mistakes import Mistake, build, check, did_you_mean
+from dossier.recipes.mistakes import Mistake, build, check, check_prompts, did_you_mean
 
 ENTRY_POINTS = "dossier.recipes"
 _BUILTIN = Path(__file__).parent / "builtin"
@@ -44,7 +44,8 @@ def _load(workflow: str, config_dir: Path, folder: Path, extending: tuple[Path, 
     recipes = {} if extending else {recipe.name: recipe for recipe in list_recipes(config_dir)}
     if workflow in recipes:
         return recipes[workflow]
-    hint = did_you_mean(workflow, recipes) or "A recipe's file name ends in .toml."
+    names = recipes or [name for name, _ in _offers(config_dir, extending)]
+    hint = did_you_mean(workflow, names) or "A recipe's file name ends in .toml."
     raise UsageError(f"There is no workflow {workflow!r}. {hint} See dossier --list-workflows.")
 
 
@@ -71,6 +72,7 @@ def _from_file(path: Path, config_dir: Path, extending: tuple[Path, ...]) -> Rec
                 inherited = _load(base, config_dir, path.parent, (*extending, path.resolve()))
             except UsageError as error:
                 raise Mistake("extends", f"cannot be followed. {error}") from None
+            check_prompts(data.get("prompts"), inherited.prompts)
             data = merged(inherited.model_dump(mode="json", exclude_defaults=True), data)
         return check(build(data))
     except Mistake as mistake:

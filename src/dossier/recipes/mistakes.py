@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date
 from difflib import get_close_matches
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from dossier.core import days
 from dossier.core.recipe import Column, EvidenceTable, Place, Planner, Recipe, Specialist
 from dossier.core.records import SourcePolicy
 
@@ -46,8 +46,8 @@ def build(data: dict[str, Any]) -> Recipe:
     if isinstance(sources := data.get("sources"), dict):
         for key in sources:
             _among(f"sources.{key}", key, SourcePolicy.model_fields, "key")
-        if isinstance(sources.get("since"), date):  # TOML has dates of its own
-            data = data | {"sources": sources | {"since": sources["since"].isoformat()[:10]}}
+        if "since" in sources:
+            data = data | {"sources": sources | {"since": _since(sources["since"])}}
     try:
         return Recipe.model_validate(data)
     except ValidationError as error:
@@ -69,10 +69,8 @@ def check(recipe: Recipe) -> Recipe:
     if not re.fullmatch(r"\w[\w .-]*", recipe.name):
         raise Mistake("name", "may hold only letters, digits, spaces, hyphens and underscores.")
     if recipe.sources.since is not None:
-        try:
-            date.fromisoformat(recipe.sources.since)
-        except ValueError:
-            raise Mistake("sources.since", "must be a date such as 2024-01-31.") from None
+        sources = recipe.sources.model_copy(update={"since": _since(recipe.sources.since)})
+        recipe = recipe.model_copy(update={"sources": sources})
     if recipe.strategy == "agents":
         _check_team(recipe)
     elif recipe.table:
@@ -80,6 +78,21 @@ def check(recipe: Recipe) -> Recipe:
     if recipe.table:
         _check_table(recipe.table)
     return recipe
+
+
+def check_prompts(own: object, inherited: Iterable[str]) -> None:
+    """A misspelt name would leave the inherited prompt in use. Other new names are optional prompts."""
+    for name in own if isinstance(own, dict) else ():
+        close = get_close_matches(name.lower(), list(inherited), n=1, cutoff=0.85)
+        if close and close[0] != name:
+            raise Mistake(f"prompts.{name}", f"is not a known prompt. Did you mean {close[0]}?")
+
+
+def _since(written: object) -> str:
+    try:
+        return days.first_day(written).isoformat()
+    except ValueError:
+        raise Mistake("sources.since", f"must be {days.HOW}.") from None
 
 
 def _check_team(recipe: Recipe) -> None:
