@@ -1,6 +1,7 @@
 """Walks a page in reading order, and gives its headings, paragraphs and tables."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from lxml import etree
@@ -126,7 +127,8 @@ def _table(table: HtmlElement) -> Block | None:
         or any(len(cell.text_content().strip()) > 600 for row in cells for cell in row)
     ):
         return None
-    kept = [(row, texts) for row, texts in zip(cells, _grid(cells), strict=True) if any(texts)]
+    grid = spread(cells, _flat, repeats=lambda number: len(cells[number]) > 1)
+    kept = [(row, texts) for row, texts in zip(cells, grid, strict=True) if any(texts)]
     if not kept:
         return None
     caption = [_flat(element) for element in table.xpath("./caption")]
@@ -152,17 +154,22 @@ def _is_bold(cell: HtmlElement) -> bool:
     return not cell.xpath(".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]")
 
 
-def _grid(rows: list[list[HtmlElement]]) -> list[list[str]]:
-    """A cell that spans rows or columns is repeated in each, so that every row can be read alone."""
+def spread(
+    rows: list[list[HtmlElement]], text_of: Callable[[HtmlElement], str], *, repeats: Callable[[int], bool]
+) -> list[list[str]]:
+    """A cell that spans rows is repeated in each, so that every row can be read alone.
+
+    One that spans columns is repeated only where `repeats` holds for the number of its row.
+    """
     grid: list[dict[int, str]] = [{} for _ in rows]
     for number, row in enumerate(rows):
         column = 0
         for cell in row:
             while column in grid[number]:
                 column += 1
-            text, width = _flat(cell), _span(cell, "colspan")
+            text, width = text_of(cell), _span(cell, "colspan")
             for line in grid[number : number + _span(cell, "rowspan")]:
-                line |= {column + n: text if n == 0 or len(row) > 1 else "" for n in range(width)}
+                line |= {column + n: text if n == 0 or repeats(number) else "" for n in range(width)}
             column += width
     width = max(max(line, default=0) for line in grid) + 1
     return [[line.get(column, "") for column in range(width)] for line in grid]

@@ -7,7 +7,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from dossier.sources.read import limits
-from dossier.sources.read.blocks import BLOCK_TAGS
+from dossier.sources.read.blocks import BLOCK_TAGS, spread
 from dossier.sources.read.hidden import drop_hidden
 from dossier.sources.read.reports import markup, own
 from dossier.sources.read.reports.markup import Piece
@@ -113,22 +113,9 @@ class _Writer:
         lines = table.xpath("./tr | ./*/tr")
         if len(lines) < 2 or table.xpath(".//table | .//h1 | .//h2"):
             return []
-        rows: list[list[str]] = []
-        hanging: dict[int, tuple[str, int]] = {}  # by column, a cell from above and the last row that it spans
-        for number, line in enumerate(lines):
-            row: list[str] = []
-            for cell in (*line.xpath("./td | ./th"), None):  # a cell may also hang down after the row's last
-                while hanging.get(len(row), ("", -1))[1] >= number:
-                    row.append(hanging[len(row)][0])
-                if cell is None:
-                    break
-                text = self.inline(cell)
-                for shown in [text] + [text if number == 0 else ""] * (min(_number(cell, "colspan", 1), 50) - 1):
-                    hanging[len(row)] = shown, number + _number(cell, "rowspan", 1) - 1
-                    row.append(shown)
-                limits.check_count(len(row), limits.TABLE_COLUMNS, "columns in a table")
-            rows.append(row)
-        return rows if max(map(len, rows)) > 1 else []
+        rows = spread([line.xpath("./td | ./th") for line in lines], self.inline, repeats=lambda number: number == 0)
+        limits.check_count(len(rows[0]), limits.TABLE_COLUMNS, "columns in a table")
+        return rows if len(rows[0]) > 1 else []
 
 
 def _text(text: str | None, look: Piece) -> Piece:
