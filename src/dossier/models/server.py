@@ -16,6 +16,7 @@ from dossier.core.settings import Settings
 from dossier.models import capacity
 from dossier.models.replies import Draft
 from dossier.net.addresses import is_local
+from dossier.net.pace import retry_after
 
 Chunk = dict[str, Any]
 
@@ -147,8 +148,7 @@ class Server:
         status, body = response.status_code, _object(response.content) or {"error": response.text}
         if status in (400, 413, 422, 500) and (failure := self._failure(body)):
             return failure
-        reason, after = self._words(body), response.headers.get("Retry-After", "")
-        pause = float(after) if after.isdecimal() else 0
+        reason, pause = self._words(body), retry_after(response.headers.get("Retry-After")) or 0
         return Rejected(f"{self.address} answered {status}: {reason}", status, reason, pause)
 
     def _failure(self, body: Chunk) -> ModelError | None:
