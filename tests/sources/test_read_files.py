@@ -217,6 +217,17 @@ def test_json_records_become_a_table_unless_it_is_wanted_raw():
     assert read('{"a": 1}\n{"a": 2}\n', "a.jsonl").tables[0].rows == (("1",), ("2",))
 
 
+def rewritten(office_file, old, new):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(saved(office_file))) as source, zipfile.ZipFile(buffer, "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(old, new))
+    return buffer.getvalue()
+
+
+STRICT = b"schemas.openxmlformats.org/officeDocument/2006/", b"purl.oclc.org/ooxml/officeDocument/"
+
+
 def zipped(name, megabytes):
     buffer = io.BytesIO()
     with (
@@ -234,6 +245,9 @@ def zipped(name, megabytes):
         ("a.docx", lambda: zipped("word/document.xml", 201), "too_large", "200 MB"),
         ("a.xlsb", lambda: zipped("xl/workbook.bin", 0), "unsupported", "PDF, DOCX"),
         ("a.docx", lambda: zipped("word/document.xml", 1)[:200], "broken", "incomplete"),
+        ("a.docx", lambda: rewritten(docx.Document(), *STRICT), "unsupported", "Strict"),
+        ("a.xlsx", lambda: rewritten(openpyxl.Workbook(), *STRICT), "unsupported", "Strict"),
+        ("a.dotx", lambda: rewritten(docx.Document(), b"document.main", b"template.main"), "unsupported", "template"),
         ("a.zip", lambda: zipped("a.txt", 0), "unsupported", "PDF, DOCX"),
         ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted", "password"),
         ("a.doc", lambda: b"\xd0\xcf\x11\xe0", "unsupported", "Save it as"),

@@ -78,6 +78,14 @@ def identify(data: bytes, name: str, media_type: str | None = None, refusal: str
     return kind, text
 
 
+def refuse_strict(data: bytes) -> None:
+    """python-docx takes Office's strict dialect for a damaged file, and openpyxl for an empty one."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        relations = archive.read("_rels/.rels") if "_rels/.rels" in archive.namelist() else b""
+    if b"purl.oclc.org/ooxml/" in relations:
+        raise SourceError("unsupported", "It is in the Strict Open XML format. Save it as ordinary DOCX or XLSX.")
+
+
 def without_terminal_codes(text: str) -> str:
     """The colours and padding in output that was saved from a terminal."""
     return re.sub(r"(\x1b|\\u001[bB])\[[\d;]*m|\0", "", text)

@@ -14,6 +14,7 @@ from dossier.core.records import Document
 from dossier.sources.read import limits
 from dossier.sources.read.draft import Draft
 from dossier.sources.read.grid import FIGURE, Rows, write_grid
+from dossier.sources.read.kinds import refuse_strict
 
 _LIST_MARK = re.compile(r"\W{0,2}|\(?\w{1,4}[.)]")
 # In a number format: a currency, quoted or escaped text, a gap as wide as a sign, a colour, and a bare sign.
@@ -29,7 +30,7 @@ def is_tabbed(text: str) -> bool:
         len(rows) > 2
         and len(rows[0]) > 1
         and {len(row) for row in rows[:-1]} == {len(rows[0])}
-        and (not all(_LIST_MARK.fullmatch(row[0]) for row in rows))
+        and not all(_LIST_MARK.fullmatch(row[0]) for row in rows)
     )
 
 
@@ -61,6 +62,7 @@ def _fit(text: str, delimiter: str) -> int:
 def read_xlsx(data: bytes) -> Document:
     import openpyxl
 
+    refuse_strict(data)
     book = openpyxl.load_workbook(io.BytesIO(data), data_only=True, keep_links=False)
     draft = Draft()
     for sheet in book.worksheets:

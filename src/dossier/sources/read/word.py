@@ -9,9 +9,11 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
+from dossier.core.errors import SourceError
 from dossier.core.records import Document
 from dossier.sources.read.draft import Draft, stack_headers, subscript, superscript
 from dossier.sources.read.grid import has_two_tiers
+from dossier.sources.read.kinds import refuse_strict
 
 _WRAPPERS = {qn(f"w:{name}") for name in ("sdt", "sdtContent", "customXml", "ins", "moveTo", "footnote", "endnote")}
 _GONE = {qn("w:del"), qn("w:moveFrom"), qn("w:txbxContent")}
@@ -20,7 +22,13 @@ _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallba
 
 
 def read_docx(data: bytes) -> Document:
-    document = docx.Document(io.BytesIO(data))
+    refuse_strict(data)
+    try:
+        document = docx.Document(io.BytesIO(data))
+    except ValueError as error:
+        if "content type" not in str(error):
+            raise
+        raise SourceError("unsupported", "It is a Word template or has macros. Save it as DOCX.") from None
     styles = {style.style_id: style for style in document.styles}
     writer = _Writer(
         {key: (style.name or "").lower() for key, style in styles.items()},
