@@ -69,3 +69,36 @@ def test_any_jumble_of_words_is_read_or_handed_back():
             brief = read_goal(table, " ".join(chance.choices(words.split(), k=chance.randint(1, 12))))
             keys = [column.key for column in brief.table.columns]
             assert len(keys) == len(set(keys)) and {c.key for c in brief.constraints} <= set(keys)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "not in Herndon",
+        "near Wiehle or Herndon station",
+        "deposit under $500",
+        "my income is $90,000",
+        "credit score over 700",
+        "from 2027",
+        "under 30000 a year",
+        "lease over 12 months",
+    ],
+)
+def test_what_only_looks_like_a_limit_is_handed_back(words):
+    brief = read(f"2 bed, {words}")
+    assert (limits(brief), brief.unread) == ({"beds": (2, 2)}, (words,))
+
+
+@pytest.mark.parametrize(
+    ("goal", "expected"),
+    [
+        ("under 2800", {"rent": (None, 2800)}),
+        ("rent over 900", {"rent": (900, None)}),
+        ("no fee under $2,800", {"rent": (None, 2800)}),
+        ("less than $2,800 without a gym", {"rent": (None, 2800)}),
+        ("far from the toll road", {"to_silver_line_and_dulles_toll_road": (1, None)}),
+    ],
+)
+def test_what_is_understood_is_not_handed_back(goal, expected):
+    brief = read(goal)
+    assert (limits(brief), brief.unread) == (expected, ())

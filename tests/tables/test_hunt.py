@@ -292,3 +292,23 @@ def test_no_python_knows_about_apartments():
     sources = Path(dossier.__file__).parent.rglob("*.py")
     knowing = re.compile(r"(?i)\b(?:apartments?|bedrooms?|rents?|reston|herndon)\b")
     assert [path.name for path in sources if knowing.search(path.read_text(encoding="utf-8"))] == []
+
+
+async def test_an_untested_wish_is_listed_though_a_name_holds_its_word(hunt):
+    result, _ = await hunt(page(grid("Unit|Beds|Rent", "1|2|$2,500"), "Ironworks"), goal="2 bed, 10 minutes from work")
+    assert "Not tested, from the goal: 10 minutes from work" in section(result, "Constraints")
+
+
+async def test_a_value_from_page_data_quotes_its_own_unit_alone(hunt):
+    result, _ = await hunt(UNITS, goal="2 bed")
+    [rent] = [claim for claim in result.claims if "Unit 9, Rent" in claim.text]
+    quote = rent.evidence[0].quote
+    assert "Unit 9" in quote and "2500" in quote and "Unit 4" not in quote and "1900" not in quote
+
+
+async def test_a_date_that_no_calendar_has_stops_nothing(hunt, tmp_path):
+    (tmp_path / "saved").mkdir()
+    notes = "---\ndate: 2020-13-45\n---\n# Oak Row\n\n| Unit | Beds | Rent |\n|---|---|---|\n| 3 | 1 | $1,700 |\n"
+    (tmp_path / "saved" / "notes.md").write_text(notes)
+    _, rows = await hunt(UNPLACED, goal="under $3,000")
+    assert sorted(row["rent"] for row in rows) == [1700, 2500]

@@ -18,6 +18,11 @@ def unread(events: Sequence[Event]) -> tuple[Unread, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def unread_sources(events: Sequence[Event]) -> tuple[Unread, ...]:
+    """Without the searches that failed."""
+    return unread([event for event in events if isinstance(event, Fetched)])
+
+
 def queries(events: Sequence[Event]) -> tuple[str, ...]:
     searches = (event for event in events if isinstance(event, Searched))
     return tuple(dict.fromkeys(query for event in searches for query in (event.query, *event.also_sent)))

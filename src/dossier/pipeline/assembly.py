@@ -57,7 +57,7 @@ class Assembly:
         if unnamed := names.count(""):
             lines.append(say(lang, "Other searches that gave no finding: {count}", count=unnamed))
         lines += [say(lang, "Not researched: {subject}", subject=each) for each in map(name, open_gaps) if each]
-        if unread := sum(not item.source.startswith("search: ") for item in totals.unread(self._run.journal.events)):
+        if unread := len(totals.unread_sources(self._run.journal.events)):
             lines.append(say(lang, "Sources that could not be read: {count}", count=unread))
         if lines:
             self.body.append(Heading(text=say(lang, "What could not be found")))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from dossier.agents.tables.items import Reading, distinct, phrases
+from dossier.agents.tables.items import Reading, distinct, overlap, phrases, whole
 from dossier.core.recipe import Column
 from dossier.core.records import Source
 from dossier.text.figures import scan
@@ -98,7 +98,7 @@ class Amounts:
         found = [] if self._labels_lead and column.suffixes else self._counted(column)
         taken = [(reading.start - self._offset, reading.end - self._offset) for reading in found]
         for amount in self.all:
-            if any(start < amount.end and amount.start < end for start, end in taken):
+            if any(overlap(span, (amount.start, amount.end)) for span in taken):
                 continue
             cue = (
                 column.key if not (amount.unit or amount.currency) and self._follows_label(column, amount) else "avoid"
@@ -169,7 +169,7 @@ class Amounts:
                 clause = self._folded[slice(*self._clause(Amount(*hit.span(), value)))]
                 negated = re.search(r"\b(?:no|not|non)[ -]$", self._folded[: hit.start()])
                 beside = column.type == "money" and phrases(column.avoid).search(clause)
-                if not (negated or beside or any(a < hit.end() and hit.start() < b for a, b in avoided)):
+                if not (negated or beside or any(overlap(span, hit.span()) for span in avoided)):
                     parts.append((Amount(*hit.span(), value), True))
         found: dict[int, Amount] = {}
         last: Amount | None = None
@@ -283,7 +283,7 @@ class Amounts:
 
     def _as_reading(self, amount: Amount) -> Reading:
         return Reading(
-            value=int(amount.value) if float(amount.value).is_integer() else amount.value,
+            value=whole(amount.value),
             words=" ".join(self._line[amount.start : amount.end].split()),
             source=self._source,
             start=self._offset + amount.start,

@@ -7,6 +7,7 @@ from dossier.agents.tables.cells import Cells
 from dossier.agents.tables.derive import counts, weights_used
 from dossier.agents.tables.facts import Entry, figure
 from dossier.agents.tables.goal import Brief, Constraint
+from dossier.agents.tables.items import tokens
 from dossier.agents.tables.places import Survey
 from dossier.core.recipe import Column
 from dossier.core.results import Block, Cell, Claim, Grid, Heading, Map, Note, Paragraph, Pin
@@ -35,10 +36,11 @@ class Body:
         lang = self._lang
         near = [entry for entry in self._entries if len(entry.failed) == 1][:_MOST_OTHERS]
         none = Note(text=say(lang, "Nothing that was found is known to meet every constraint."))
+        method = (Note(text=line) for line in self._method())
         said: list[Block] = [Paragraph(claims=(self.cells.add(claim),), bullet=True) for claim in findings]
         sections: list[tuple[str, Sequence[Block]]] = [
             (say(lang, "Constraints"), _bullets(self._constraints())),
-            (say(lang, "Picks"), [*self._summary(self._picks), *map(_note, self._method())] if self._picks else [none]),
+            (say(lang, "Picks"), [*self._summary(self._picks), *method] if self._picks else [none]),
             (say(lang, "Could fit, but not confirmed"), self._summary(self._unsure, why=True)),
             (say(lang, "Near misses"), self._summary(near, why=True)),
             (say(lang, "Trade-offs"), list(self._trade_offs())),
@@ -62,9 +64,13 @@ class Body:
             yield say(lang, "The goal sets no constraint.")
         if wishes := [column.title for column in self._columns if column.wish and column.key in brief.asked]:
             yield say(lang, "Wishes, which add to the score: {names}", names=", ".join(wishes))
-        labels = " ".join(entry.label for entry in self._entries).casefold()
-        if unread := [words for words in brief.unread if words.split()[-1].casefold() not in labels]:
+        if unread := [words for words in brief.unread if not self._names_a_row(words)]:
             yield say(lang, "Not tested, from the goal: {words}", words="; ".join(unread))
+
+    def _names_a_row(self, words: str) -> bool:
+        """A comparison's goal names the things themselves. Rows in groups are found, and a shared word is chance."""
+        last = [word for word in tokens(words) if not word.isdigit()][-1:]
+        return not self._table.group and any(word in tokens(e.label) for word in last for e in self._entries)
 
     def _limits(self, limits: Constraint) -> str:
         column, lang = self._table.column(limits.key), self._lang
@@ -163,7 +169,9 @@ class Body:
                 if worse:
                     text += " " + say(self._lang, "It loses on {losses}.", losses=against(entry, worse))
                 grounds = [(row, column.key) for column in (*better, *worse) for row in (entry, first)]
-                formula = "; ".join(f"{entry.number(c.key):g} − {first.number(c.key):g}" for c in (*better, *worse))
+                formula = "; ".join(
+                    f"{entry.number(c.key):.10g} − {first.number(c.key):.10g}" for c in (*better, *worse)
+                )
                 if all(column in self._columns for column in (*better, *worse)):
                     yield Paragraph(claims=(self.cells.conclude(text, formula, grounds),), bullet=True)
 
@@ -190,11 +198,13 @@ class Body:
                     )
             if self._survey.geocoded or self._survey.routes:
                 yield say(lang, "Geocoding and routes: data © OpenStreetMap contributors, ODbL.")
-        unread = [item for item in totals.unread(self._run.journal.events) if not item.source.startswith("search: ")]
+        unread = totals.unread_sources(self._run.journal.events)
         for item in sorted(unread, key=lambda item: item.source)[:_MOST_NAMED]:
             yield say(lang, "Could not be read ({failure}): {source}", failure=item.failure, source=item.source)
         if any(item.failure in ("blocked", "challenge", "robots", "throttled") for item in unread):
-            yield say(lang, "To use a blocked page, save it from your browser and pass it with --from.")
+            yield say(
+                lang, "To use a blocked page, save it from your browser and give it as a file (--from, or an upload)."
+            )
 
     def _doubts(self, entry: Entry) -> Iterator[str]:
         for column in self._columns:
@@ -205,7 +215,9 @@ class Body:
                     name=column.title,
                     values=entry.text(column.key),
                 )
-        if (self._run.today - date.fromisoformat(day := _day(entry))).days > self._table.stale_days:
+        # Compared as text, since a file may state a day that the calendar lacks.
+        fresh_from = date.fromordinal(max(1, self._run.today.toordinal() - self._table.stale_days))
+        if (day := _day(entry)) < fresh_from.isoformat():
             yield say(self._lang, "Its source dates from {day}.", day=day)
 
     def _map(self) -> list[Block]:
@@ -248,10 +260,6 @@ def _day(entry: Entry) -> str:
 
 def _plain(value: str | int) -> Cell:
     return Cell(text=str(value), value=value or None)
-
-
-def _note(text: str) -> Note:
-    return Note(text=text)
 
 
 def _bullets(lines: Iterator[str]) -> list[Block]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from dossier.agents.tables.finder import Finder
-from dossier.agents.tables.items import Item, Reading, Span, distinct
+from dossier.agents.tables.items import Item, Reading, Span, distinct, overlap
 from dossier.agents.tables.outline import Line, Section, is_banner
 from dossier.agents.tables.sentences import Pair, between, has_new_subject, pairs_within, surest, undisputed
 
@@ -19,11 +19,9 @@ def read_section(finder: Finder, section: Section) -> list[Item]:
     if not table.anchor:
         return _named(finder, section)
     pairs = [pair for line in section.lines for pair in pairs_within(finder, line)]
-    loose = [line for line in section.lines if not any(_overlap(pair.span, (line.start, line.end)) for pair in pairs)]
+    loose = [line for line in section.lines if _is_free(line, pairs)]
     pairs += _across(finder, section, loose)
-    pairs += _by_name(
-        finder, [line for line in loose if not any(_overlap(p.span, (line.start, line.end)) for p in pairs)]
-    )
+    pairs += _by_name(finder, [line for line in loose if _is_free(line, pairs)])
     pairs.sort(key=lambda pair: pair.span)
     items = [Item(finder.source, f"text {section.start}", pair.span) for pair in pairs]
     for item, pair in zip(items, pairs, strict=True):
@@ -49,7 +47,7 @@ def _between_cards(finder: Finder, section: Section, cards: Sequence[Item]) -> I
     table = finder.table
     for line in section.lines if len(cards) > 1 else ():
         anchors = line.found.get(table.anchor, [])
-        free = not line.prose and not any(_overlap(card.span, (line.start, line.end)) for card in cards)
+        free = not line.prose and _is_free(line, cards)
         if free and len(anchors) == 1 and anchors[0].high is None and sum(key in line.found for key in table.same) > 1:
             yield Item(finder.source, cards[0].part, _cover([line]), {table.anchor: anchors})
 
@@ -211,8 +209,8 @@ def _attach(finder: Finder, section: Section, items: Sequence[Item]) -> None:
         items[0].fill(undisputed(finder, section.lines[0].found))
 
 
-def _overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
+def _is_free(line: Line, taken: Sequence[Pair] | Sequence[Item]) -> bool:
+    return not any(overlap(each.span, (line.start, line.end)) for each in taken)
 
 
 def _cover(lines: Sequence[Line]) -> Span:

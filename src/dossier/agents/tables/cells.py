@@ -1,9 +1,11 @@
 """Facts as cells, each with the claims and passages behind it."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 
 from dossier.agents.tables.facts import Entry, Fact
-from dossier.agents.tables.items import Reading
+from dossier.agents.tables.items import Reading, Span
 from dossier.core.recipe import Column, EvidenceTable
 from dossier.core.records import page_at
 from dossier.core.results import Cell, Claim, Evidence
@@ -12,18 +14,36 @@ from dossier.text.phrases import say
 from dossier.verify.cells import cell_holds, cell_text
 
 _AROUND = 300  # characters of its line on each side of a value
+_FIELD_BREAK = re.compile(r"; (?=[^;:]+: )")
+_MEMBER = re.compile(r"[^;:#]*#\d+")
 
 
 def evidence_of(run: Run, reading: Reading) -> Evidence:
-    source, text = reading.source, run.pool.document(reading.source).text
+    source, document = reading.source, run.pool.document(reading.source)
+    text = document.text
     start, end = text.rfind("\n", 0, reading.start) + 1, text.find("\n", reading.end)
     end = len(text) if end < 0 else end
+    if any(item.start <= reading.start < item.end for item in document.structured):
+        start, end = _own_fields(text, (start, end), reading)
     if reading.start - start > _AROUND:
         start = text.find(" ", reading.start - _AROUND, reading.start) + 1 or reading.start
     if end - reading.end > _AROUND:
         end = max(text.rfind(" ", reading.end, reading.end + _AROUND), reading.end)
     page = page_at(source.page_starts, reading.start)
     return Evidence(source=source.source, quote=text[start:end], page=page, sha256=source.sha256, start=start, end=end)
+
+
+def _own_fields(text: str, line: Span, reading: Reading) -> Span:
+    """Page data has a whole list on one line. A value's passage is the fields of its own member, such as "part #2"."""
+    breaks = list(_FIELD_BREAK.finditer(text, *line))
+    starts, ends = [line[0], *(gap.end() for gap in breaks)], [*(gap.start() for gap in breaks), line[1]]
+    members = [found[0] if (found := _MEMBER.match(text, start)) else "" for start in starts]
+    first, last = (bisect_right(starts, at) - 1 for at in (reading.start, reading.end))
+    while first and members[first - 1] == members[first]:
+        first -= 1
+    while last + 1 < len(members) and members[last + 1] == members[last]:
+        last += 1
+    return starts[first], max(ends[last], reading.end)
 
 
 class Cells:

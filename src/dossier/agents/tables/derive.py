@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from dossier.agents.tables.facts import Entry, Fact, figure, whole
+from dossier.agents.tables.facts import Entry, Fact, figure
 from dossier.agents.tables.goal import Brief
+from dossier.agents.tables.items import whole
 from dossier.agents.tables.places import Survey, located_by
 from dossier.core.recipe import Column
 from dossier.text.phrases import say

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import isclose
 
-from dossier.agents.tables.items import Reading, distinct
+from dossier.agents.tables.items import Reading, distinct, whole
 from dossier.agents.tables.merge import ALIKE, Row
 from dossier.core.recipe import Column, EvidenceTable
 from dossier.core.records import Source
@@ -62,10 +62,6 @@ def figure(value: float, unit: str = "", currency: str | None = None) -> str:
     if currency:
         return f"{_SIGNS[currency]}{digits}" if currency in _SIGNS else f"{digits} {currency}"
     return f"{digits.removesuffix('0') if '.' in digits else digits} {unit}".strip()
-
-
-def whole(value: float) -> float:
-    return int(value) if float(value).is_integer() else value
 
 
 def entries_of(table: EvidenceTable, rows: Sequence[Row], lang: str) -> list[Entry]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dossier.agents.tables.amounts import CLAUSE_BREAK, FROM, Amounts, plausible
-from dossier.agents.tables.items import Found, Reading, Span, avoided, distinct, phrases, tokens
+from dossier.agents.tables.items import Found, Reading, Span, avoided, distinct, overlap, phrases, tokens, whole
 from dossier.core.recipe import Column, EvidenceTable
 from dossier.core.records import Document, Source
 from dossier.core.results import Value
@@ -60,7 +60,7 @@ class Finder:
         """The value of text that is known to be this column's."""
         line = self._line(start, end)
         folded = fold(line).strip()
-        whole = (len(line) - len(line.lstrip()), len(line.rstrip()))
+        span = (len(line) - len(line.lstrip()), len(line.rstrip()))
         if column.type == "flag" and (_YES.fullmatch(folded) or _NO.fullmatch(folded)):
             answer = bool(_YES.fullmatch(folded))
             # A yes to a wider question does not settle a narrower one, though a no does.
@@ -69,14 +69,14 @@ class Finder:
                 and column.show == "asked"
                 and not phrases(column.wanted or column.headings).search(fold(heading))
             )
-            return None if wider else self.reading(answer, start, whole)
+            return None if wider else self.reading(answer, start, span)
         if _EMPTY.fullmatch(folded):
             return None
         if column.type == "text":
-            return self.reading(" ".join(line.split()), start, whole) if len(folded) <= _LONGEST_TEXT else None
+            return self.reading(" ".join(line.split()), start, span) if len(folded) <= _LONGEST_TEXT else None
         if column.type == "flag":
             flags = self._flags(column, line, start) or self._flags(column, f"{line} allowed", start)
-            return self.reading(flags[0].value, start, whole) if len(distinct(flags)) == 1 else None
+            return self.reading(flags[0].value, start, span) if len(distinct(flags)) == 1 else None
         by_pattern = self._by_pattern(column, line, start)
         return by_pattern[0] if by_pattern else self.amounts(line, start, lang).labelled(column, heading)
 
@@ -174,8 +174,7 @@ class Finder:
         for hit in _matches(column.patterns, line):
             amounts = self.amounts(hit[1 if hit.lastindex else 0] or "", 0).all
             if amounts and plausible(column, amounts[0].value):
-                value = amounts[0].value
-                reading = self.reading(int(value) if value.is_integer() else value, offset, hit.span())
+                reading = self.reading(whole(amounts[0].value), offset, hit.span())
                 found.append(replace(reading, currency=amounts[0].currency))
         return found
 
@@ -208,7 +207,7 @@ class Finder:
                 start + len(folded[start:end]) - len(folded[start:end].lstrip(" |#-")),
                 len(folded[:end].rstrip(" |")),
             )
-            if hit in denials or not any(no.start() < hit.end() and hit.start() < no.end() for no in denials):
+            if hit in denials or not any(overlap(no.span(), hit.span()) for no in denials):
                 found.append(self.reading(hit not in denials and not denied, offset, span))
         for label in () if found else phrases(column.headings).finditer(folded):
             if answer := re.match(r"\s*:\s*(\w+(?: allowed)?)\s*(?:$|[.;,|•·])", folded[label.end() :]):
@@ -230,7 +229,7 @@ def _matches(patterns: Sequence[str], line: str) -> list[re.Match[str]]:
     found: list[re.Match[str]] = []
     for pattern in patterns:
         for hit in re.finditer(pattern, line):
-            if not any(other.start() < hit.end() and hit.start() < other.end() for other in found):
+            if not any(overlap(other.span(), hit.span()) for other in found):
                 found.append(hit)
     return sorted(found, key=lambda hit: hit.start())
 

@@ -27,6 +27,8 @@ _AFTER = re.compile(
     r"(?!\s*(?:of )?[$€£\d])"
 )
 _DENIED = re.compile(r"(?:\bno|\bnot|\bwithout|n't (?:need|have|want))(?: an?| any)? $")
+_FAR = re.compile(r"\b(?:not (?:too )?(?:near|close)|away from|far from)\b")
+_EXCEPT = re.compile(r"\b(?:not|never|nothing|nowhere|except|anywhere but) $")
 _AND = re.compile(r",|\b(?:and|or|plus)\b|&")
 _SMALL_WORDS = re.compile(r"^(?:(?:an?|the|some|good|their|its|of|for)(?:\s+|$))+")
 _ASKING = ("find", "looking", "look", "need", "want", "show", "compare", "near", "close", "ok", "okay", "allowed")
@@ -84,6 +86,7 @@ class _Goal:
             self._columns += each if column.function == "distances" else [column]
         self._constraints: list[Constraint] = []
         self._asked: list[str] = []
+        self._untested: list[str] = []
 
     def read(self) -> Brief:
         for step in (self._places, self._numbers, self._flags, self._names, self._lists):
@@ -94,10 +97,15 @@ class _Goal:
         table = self._table.model_copy(update={"columns": columns})
         order = [column.key for column in columns]
         constraints = sorted(dict.fromkeys(self._constraints), key=lambda constraint: order.index(constraint.key))
-        return Brief(table, tuple(constraints), frozenset(self._asked), tuple(self._left_over()))
+        return Brief(table, tuple(constraints), frozenset(self._asked), (*self._untested, *self._left_over()))
 
     def _use(self, start: int, end: int) -> None:
         self._text = self._text[:start] + _USED * (end - start) + self._text[end:]
+
+    def _hand_back(self, start: int, end: int) -> None:
+        """For words that a later step would take to mean something else."""
+        self._untested.append(self._text[start:end].strip())
+        self._use(start, end)
 
     def _require(self, constraint: Constraint) -> None:
         self._constraints.append(constraint)
@@ -112,7 +120,7 @@ class _Goal:
         return column
 
     def _amounts(self) -> Amounts:
-        """In a goal, no figure is a deposit or an average, and its unit tells its column."""
+        """In a goal, no figure is an average or an old price, and its unit tells its column."""
         loose = {"avoid": (), "avoid_anywhere": (), "min": None}
         numeric = [
             c.model_copy(update=loose | {"unlabelled": c.unlabelled or bool(c.unit)})
@@ -128,6 +136,11 @@ class _Goal:
         named: list[tuple[str, Place | Column]] = [(n, p) for p in self._table.places for n in (p.name, *p.aliases)]
         named += [(word, column) for column in distances for word in column.wanted]
         kinds = phrases(tuple(word for column in distances for word in column.wanted))
+        place = rf"(?:the )?{phrases(tuple(name for name, _ in named)).pattern}(?: {kinds.pattern})*"
+        for either in re.finditer(rf"(?:near )?{place}(?:,? or (?:near )?{place})+", fold(self._text)):
+            # A row has to meet every constraint, so none can offer a choice. "Metro or train" is no choice.
+            if len({target for name, target in named if isinstance(target, Place) and fold(name) in either[0]}) > 1:
+                self._hand_back(*either.span())
         for name, target in sorted(named, key=lambda pair: (isinstance(pair[1], Column), -len(pair[0]))):
             if not (hit := phrases((name,)).search(folded := fold(self._text))):
                 continue
@@ -148,7 +161,9 @@ class _Goal:
             if length is not None and at - len(lead) <= amount.start and 0 <= at - amount.end < 24:
                 limit = length
                 self._use(self._bound(amount)[1], at)
-        if re.search(r"\b(?:not (?:too )?(?:near|close)|away from|far from)\b", lead) and "not far" not in lead:
+        if (far := _FAR.search(lead)) and "not far" not in lead:
+            if not terms(lead[far.end() :], self._lang):
+                self._use(at - len(lead) + far.start(), at)
             self._require(Constraint(column.key, low=limit))
         else:
             self._require(Constraint(column.key, high=limit))
@@ -161,12 +176,19 @@ class _Goal:
                 for r in amounts.mentioned(column)
                 if _USED not in self._text[r.start : r.end]
             ]
+            found = [amount for amount in found if not self._is_called_otherwise(column.key, amount)]
             if len(found) > 1 and not column.better and not any(self._bound(amount)[0] for amount in found):
                 found = [self._either(found)]
             for amount in found:
                 self._limit(column, amount)
         for amount in self._amounts().all:
             self._loose(amount)
+
+    def _is_called_otherwise(self, key: str, amount: Amount) -> bool:
+        """As in "deposit under $90". Only the word right before it counts, as a goal runs its wishes together."""
+        avoid = next((column.avoid for column in self._columns if column.key == key and column.type == "money"), ())
+        label = re.compile(rf"(?<!no ){phrases(avoid).pattern}(?: is| of|:)? $")
+        return bool(label.search(fold(self._text), 0, self._bound(amount)[1]))
 
     def _either(self, found: list[Amount]) -> Amount:
         for amount in found:
@@ -179,9 +201,8 @@ class _Goal:
         if amount.currency or not (bound or amount.unit or amount.high):
             return
         if not amount.unit:
-            measure = self._table.column(self._table.measure) if self._table.measure else None
-            if measure and plausible(measure, amount.value):
-                self._limit(measure, amount)
+            if self._table.measure and self._is_the_measure(amount):
+                self._limit(self._table.column(self._table.measure), amount)
             return
         folded = fold(self._text)
         after = re.match(r" (?:of )?(?!and\b|or\b|with\b)([^\W\d]+(?: life)?)", folded[end:])
@@ -193,6 +214,15 @@ class _Goal:
             better: Literal["low", "high"] = "low" if bound in ("under", "at_most") else "high"
             new = Column(key=slug(label[1]), type="number", unit=amount.unit, better=better, headings=(label[1],))
             self._limit(self._add(new), amount)
+
+    def _is_the_measure(self, amount: Amount) -> bool:
+        """Nobody asks for a least price without naming it: "from 2027" and "score over 700" are something else."""
+        measure, (bound, start, _) = self._table.column(self._table.measure), self._bound(amount)
+        named = re.search(rf"{phrases(measure.headings).pattern}(?: is| of|:)? $", fold(self._text[:start]))
+        backwards = measure.better == "low" and bound in ("over", "at_least") and not amount.high and not named
+        other_period = measure.per and amount.per not in (None, measure.per)
+        mistaken = backwards or other_period or self._is_called_otherwise(measure.key, amount)
+        return plausible(measure, amount.value) and not mistaken
 
     def _bound(self, amount: Amount) -> tuple[str | None, int, int]:
         """Which limit an amount is, and the words that say so with it."""
@@ -219,7 +249,8 @@ class _Goal:
         for column in self._columns:
             for hit in phrases(column.wanted).finditer(folded) if column.type == "flag" else ():
                 self._use(*hit.span())
-                if _DENIED.search(folded, 0, hit.start()):
+                if denial := _DENIED.search(folded, 0, hit.start()):
+                    self._use(folded.rfind(" ", 0, denial.start() + 1) + 1, hit.start())
                     continue
                 if column.wish:
                     self._asked.append(column.key)
@@ -233,7 +264,9 @@ class _Goal:
         for column in self._columns:
             for hit in phrases(column.wanted).finditer(fold(self._text)) if not column.numeric else ():
                 names = listed.match(self._text, hit.end())
-                if names and tokens(names[1])[0] not in notation(self._lang).months:
+                if names and (denial := _EXCEPT.search(fold(self._text), 0, hit.start())):
+                    self._hand_back(denial.start(), names.end())
+                elif names and tokens(names[1])[0] not in notation(self._lang).months:
                     parts = re.split(r",? (?:and|or|&) | ?/ ?", names[1])
                     parts[-1] = re.sub(r"(?:,.*| [A-Z]{2})$", "", parts[-1])  # the region that they are in
                     found = tuple(
@@ -273,5 +306,5 @@ class _Goal:
         headings = [heading for column in self._columns for heading in column.headings]
         idle = set(terms(" ".join([*_ASKING, *table.filler, *table.wishes, *headings]), self._lang))
         for part in re.split(rf"[,;.!?{_USED}]+(?!\d)", self._text):
-            if set(terms(part, self._lang)) - idle:
+            if set(terms(part, self._lang)) - idle or re.search(r"\d", part):
                 yield part.strip()

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from dossier.agents.tables.finder import Finder
 from dossier.agents.tables.items import Found, Item, Span, avoided, distinct, phrases
 from dossier.core.records import Table
 from dossier.text.words import fold
+from dossier.verify.page import cells
 
 
 def read_table(finder: Finder, table: Table) -> tuple[list[Item], set[int]]:
@@ -36,13 +36,13 @@ def read_table(finder: Finder, table: Table) -> tuple[list[Item], set[int]]:
 
 
 def _cells(text: str, row: Span) -> list[Span]:
-    bars = [row[0] + bar.start() for bar in re.finditer(r"\|", text[slice(*row)])]
-    return [(left + 2, max(left + 2, right - 1)) for left, right in pairwise(bars)]
+    """Where each is in the text, without the space on either side of it."""
+    return [(row[0] + start + 1, row[0] + max(start + 1, end - 1)) for start, end in cells(text[slice(*row)])]
 
 
-def _named(finder: Finder, cells: Sequence[Span]) -> int:
+def _named(finder: Finder, line: Sequence[Span]) -> int:
     """How many different columns these cells name, as labels and not as values."""
-    labels = [finder.text[slice(*cell)] for cell in cells if not re.search(r"\d", finder.text[slice(*cell)])]
+    labels = [finder.text[slice(*cell)] for cell in line if not re.search(r"\d", finder.text[slice(*cell)])]
     return len({columns[0].key for label in labels if (columns := finder.columns_under(label))})
 
 

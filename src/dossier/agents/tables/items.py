@@ -71,6 +71,14 @@ def distinct(readings: Iterable[Reading]) -> list[Reading]:
     return list(first.values())
 
 
+def whole(value: float) -> float:
+    return int(value) if float(value).is_integer() else value
+
+
+def overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
 def tokens(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", fold(text))
 

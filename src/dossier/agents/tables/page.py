@@ -50,7 +50,7 @@ def read_page(table: EvidenceTable, source: Source, document: Document) -> Sheet
         # Beside a list that the page gives as such, a name and a price are more often an advertisement.
         item.weak = bool(stated) and not table.anchor
 
-    groups = list({(g.first(table.group) or g).__repr__(): g for g in data.groups if g.found}.values())
+    groups = list({repr(g.first(table.group) or g): g for g in data.groups if g.found}.values())
     sheet = Sheet(finder, [*data.things, *in_tables, *in_text], groups)
     surroundings = Surroundings(finder, page, document.title, sheet.items, groups)
     surroundings.complete(sheet.items)
@@ -99,9 +99,8 @@ def _whole_page(finder: Finder, page: Section) -> list[Item]:
         item.found[table.name_key] = titles
         return [item] if len(item.found) > (1 if measure else 2) else []
     anchor = item.first(table.anchor)
-    apart = (
-        anchor and measure and page.at(anchor.start) is not page.at(measure.start)
-    )  # else they were seen not to pair
+    # Within one section, they were seen not to pair.
+    apart = anchor and measure and page.at(anchor.start) is not page.at(measure.start)
     return [item] if apart and measure and not measure.is_open and not measure.bare else []
 
 

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from dossier.agents.tables.amounts import converted, plausible, stated_period
 from dossier.agents.tables.finder import Finder
-from dossier.agents.tables.items import Found, Item, Reading, Span, distinct, phrases, same_address
+from dossier.agents.tables.items import Found, Item, Reading, Span, distinct, phrases, same_address, whole
 from dossier.core.recipe import Column
 from dossier.core.records import Structured
 from dossier.text.words import fold
@@ -130,25 +130,25 @@ class PageData:
         own.fill(other.found)
         own.weak &= other.weak
 
-    def _inherit(self, part: Item, whole: Item, number: int) -> None:
+    def _inherit(self, part: Item, outer: Item, number: int) -> None:
         """One of several takes from the whole all but its measure, unless it is of another sort."""
         table = self._table
-        mine, theirs = part.first(table.anchor), whole.first(table.anchor)
-        if self._is_elsewhere(part, whole):
+        mine, theirs = part.first(table.anchor), outer.first(table.anchor)
+        if self._is_elsewhere(part, outer):
             return
         if part.part == "within" or (mine and theirs and mine.meaning != theirs.meaning):
-            part.fill(self._shared(whole))
+            part.fill(self._shared(outer))
             return
-        if part.weak and not whole.weak and not mine:  # one of several offers for the same thing
-            if table.name_key in whole.found and not table.anchor:
+        if part.weak and not outer.weak and not mine:  # one of several offers for the same thing
+            if table.name_key in outer.found and not table.anchor:
                 part.found.pop(table.name_key, None)
             part.part = f"offer {number}"
-        part.fill({key: found for key, found in whole.found.items() if key != table.measure})
-        part.weak &= whole.weak
+        part.fill({key: found for key, found in outer.found.items() if key != table.measure})
+        part.weak &= outer.weak
 
-    def _is_elsewhere(self, part: Item, whole: Item) -> bool:
+    def _is_elsewhere(self, part: Item, outer: Item) -> bool:
         """As a thing is from the office of the agent who offers it."""
-        mine, theirs = part.first(self._table.address), whole.first(self._table.address)
+        mine, theirs = part.first(self._table.address), outer.first(self._table.address)
         return bool(mine and theirs and not same_address(mine.words, theirs.words))
 
     def _shared(self, item: Item) -> Found:
@@ -240,7 +240,7 @@ class PageData:
             words = f"{low.words}–{high.words}" if high and top and not low.high else low.words
             return replace(
                 low,
-                value=int(value) if float(value).is_integer() else value,
+                value=whole(value),
                 words=words,
                 start=min(low.start, (high or low).start),
                 end=max(low.end, (high or low).end),

@@ -65,8 +65,8 @@ class CitedSources:
         if kept := self._from_earlier(citation, saved):
             return kept
         if not is_url(address):
-            return Reading(problem=f"{address} is a file, which is read only if you give it with --from")
-        problem = f"{address} was not fetched (--no-web), and --from holds no copy of it"
+            return Reading(problem=f"{address} is a file, which is read only if you give it (--from, or an upload)")
+        problem = f"{address} was not fetched, as the web is off, and no copy of it was given"
         if self._run.job.web or canonical(address) in self._given:
             async with self._slots:
                 page = await self._run.pool.fetch(self._scope, address)
