@@ -10,7 +10,7 @@ import pytest
 from lxml import etree
 
 from dossier.core.errors import UsageError
-from dossier.core.results import Cell, Grid
+from dossier.core.results import Cell, Grid, Paragraph
 from dossier.render.export import SUFFIXES, export
 from tests.support.results import ACCOUNTS, NEWS, NOTES, ferry, hostile, refreshed, texts
 
@@ -121,3 +121,25 @@ def test_a_run_that_found_nothing_can_be_exported(to):
 def test_an_unknown_format_lists_the_known_ones():
     with pytest.raises(UsageError, match=", ".join(SUFFIXES)):
         exported(ferry(), "odt")
+
+
+def test_pdf_sets_a_very_wide_table_row_by_row():
+    names = tuple(f"Heading{number}" for number in range(24))
+    row = tuple(Cell(text=f"Unbreakable{number}" + " and more" * 9 * (number == 6)) for number in range(24))
+    text = pdf_text(ferry(body=(Grid(header=names, rows=(row, row)),)))
+    assert text.count("Heading23") == text.count("Unbreakable23") == 2
+
+
+def test_word_gives_a_very_wide_table_wider_pages_of_its_own():
+    names = tuple(f"Heading{number}" for number in range(22))
+    result = ferry(body=(Grid(header=names, rows=(tuple(Cell(text=name) for name in names),)),))
+    document = docx.Document(io.BytesIO(exported(result, "docx")))
+    before, own, after = (section.page_width.pt for section in document.sections)
+    assert before == after < own <= 22 * 72
+    assert document.tables[0].columns[0].width.pt > 60
+
+
+def test_csv_puts_no_claim_in_the_answer_of_a_run_that_has_none():
+    result = ferry(status="no_evidence", body=(Paragraph(claims=(0,)),))
+    rows = csv.DictReader(io.StringIO(exported(result, "csv").decode("utf-8-sig")))
+    assert {row["in_answer"] for row in rows} == {"false"}

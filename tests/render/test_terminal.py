@@ -4,7 +4,7 @@ import re
 import pytest
 
 from dossier.core import events as ev
-from dossier.core.results import Job
+from dossier.core.results import Cell, Grid, Job
 from dossier.render.describe import describe
 from dossier.render.live import progress
 from dossier.render.markdown import answer_markdown
@@ -121,3 +121,20 @@ def test_every_event_is_at_most_one_line():
     lines = [describe(event) for event in journal(HOSTILE)]
     assert lines[0] == ""
     assert all(line and line.isprintable() for line in lines[1:])
+
+
+def wide(keys=()):
+    names = tuple(f"Column {number}" for number in range(14))
+    return Grid(header=names, rows=(tuple(Cell(text=f"value {n}") for n in range(14)),), keys=keys)
+
+
+def test_a_table_too_wide_for_the_terminal_has_a_line_for_each_cell():
+    print_result(ferry(body=(wide(),)), terminal := Terminal())
+    assert re.search(r"^Column 12 +value 12 *\nColumn 13 +value 13", terminal.words(), re.M)
+
+
+@pytest.mark.parametrize(("report", "times"), [("runs/a.md", 1), (None, 2)])
+def test_a_wide_evidence_table_is_left_to_the_report_if_there_is_one(report, times):
+    print_result(ferry(body=(wide(), wide(keys=tuple("abcdefghijklmn"))), report=report), terminal := Terminal())
+    assert terminal.words().count("value 13") == times
+    assert ("The report has" in terminal.words()) == bool(report)

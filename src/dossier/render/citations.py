@@ -99,6 +99,10 @@ class Citations:
     def uncited(self) -> list[Source]:
         return [source for address, source in self._by_address.items() if address not in self._references]
 
+    def in_answer(self) -> set[int]:
+        """An audit that confirmed nothing has claims in its body, and yet no answer."""
+        return set() if self.result.status == "no_evidence" else set(self.placed)
+
     def flagged(self) -> list[int]:
         """The claims that stand in the body although they failed or changed."""
         return [index for index in self.placed if needs_attention(self.result.claims[index])]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from dossier.core import events as ev
 from dossier.core.records import Unread
 from dossier.render.safe import one_line, plain
-from dossier.render.wording import duration, labels
+from dossier.render.wording import duration, outcome
 from dossier.text.phrases import say
 
 Tone = Literal["good", "bad", "doubt", "neutral"]
@@ -40,7 +40,7 @@ def _sentence(event: ev.Event, lang: str) -> str:
         case ev.Fetched():
             return say(lang, "read {address}", address=event.source.source if event.source else event.address)
         case ev.Checked(claim=claim):
-            line = f"{labels(lang)[claim.change or claim.verdict]}: {one_line(claim.text, 120)}"
+            line = f"{outcome(claim, lang)}: {one_line(claim.text, 120)}"
             return f"{line} ({one_line(claim.reason, 160)})" if claim.failed and claim.reason else line
     return ""
 

@@ -10,10 +10,11 @@ from dossier.render.tables import evidence_table, table_rows
 
 def json_document(result: Result) -> dict[str, Any]:
     """Texts are exactly as recorded, so that a quote still matches its span of the saved source."""
-    cites, placed, grid = Citations(result), set(result.placed()), evidence_table(result)
+    cites, grid = Citations(result), evidence_table(result)
+    placed = cites.in_answer()
     data = result.model_dump(mode="json", exclude={"body": True, "sources": {"__all__": {"page_starts"}}})
     for index, claim in enumerate(data["claims"]):
-        claim["in_answer"] = index in placed and result.status != "no_evidence"
+        claim["in_answer"] = index in placed
         claim["citations"] = sorted({citation.reference.number for citation in cites.of(index)})
     sources = [{"number": cites.number(source["source"]), **source} for source in data["sources"]]
     return {

@@ -134,8 +134,7 @@ def _claim_lists(cites: Citations) -> Iterator[str]:
 
 def _judged(cites: Citations, index: int) -> str:
     claim, lang = cites.result.claims[index], cites.lang
-    verdict = wording.labels(lang)[claim.change or claim.verdict]
-    lines = [f"**{verdict}:** {escape(claim.text)} {cites.markers(index)}".rstrip()]
+    lines = [f"**{wording.outcome(claim, lang)}:** {escape(claim.text)} {cites.markers(index)}".rstrip()]
     labelled = [(say(lang, "Why"), wording.reason(claim, lang)), *wording.details(claim, lang), *cites.passages(index)]
     return "\n  - ".join(lines + [f"{label}: {escape(text)}" for label, text in labelled])
 

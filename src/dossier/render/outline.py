@@ -122,9 +122,8 @@ def _citation(cites: Citations, citation: Citation) -> Run:
 
 def _judged(cites: Citations, index: int) -> Iterator[Text]:
     claim, lang = cites.result.claims[index], cites.lang
-    verdict = wording.labels(lang)[claim.change or claim.verdict]
     yield Text("entry", _words(f"{claim.text} {cites.markers(index)}"))
-    yield Text("detail", (Run(f"{verdict}: ", "warning"), *_words(wording.reason(claim, lang))))
+    yield Text("detail", (Run(f"{wording.outcome(claim, lang)}: ", "warning"), *_words(wording.reason(claim, lang))))
     yield from (Text("quote", _words(f"{label}: {quote}")) for label, quote in cites.passages(index))
 
 

@@ -1,6 +1,7 @@
 """A result laid out for a terminal. Everything is built as `Text`, which rich never reads as markup."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import TextIO
 
 from rich import box
@@ -17,6 +18,7 @@ from dossier.text.phrases import say
 
 _MEASURE = 100  # columns; longer lines of prose are hard to read
 _QUOTE_LIMIT = 240
+_NARROWEST = 12  # columns; a cell that must wrap in fewer breaks its words
 
 
 def styled_result(result: Result, stream: TextIO) -> str:
@@ -77,18 +79,40 @@ def _grid(cites: Citations, grid: Grid, width: int) -> Iterator[RenderableType]:
         yield Text(one_line(grid.caption), "bold")
     header = [Text(one_line(name), "bold") for name in grid.header]
     rows = [[_marked(cites, cell.text, cell.claims, cell=True) for cell in row] for row in grid.rows]
-    if len(header) * 13 <= width:
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    if _fits(header, rows, width):
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for name in header:
             table.add_column(name, overflow="fold")
         for row in rows:
             table.add_row(*row)
         yield table
-        return
-    for row in rows:  # too many columns to read side by side
-        pairs = (Text.assemble((f"{name.plain}: ", "dim"), cell) for name, cell in zip(header, row, strict=False))
-        yield Text()
-        yield _hanging("•", Text(" · ").join(pairs))
+    elif _is_appendix(cites.result, grid):
+        words = say(cites.lang, "This table is too wide to show here. The report has all of it.")
+        yield Text(words, "italic")
+    else:
+        for number, row in enumerate(rows):
+            yield Group(*[Text()] * bool(number), _record(header, row, width))
+
+
+def _fits(header: Sequence[Text], rows: Sequence[Sequence[Text]], width: int) -> bool:
+    columns = zip_longest(header, *rows, fillvalue=Text())
+    return sum(min(max(cell.cell_len for cell in column), _NARROWEST) + 2 for column in columns) - 2 <= width
+
+
+def _is_appendix(result: Result, grid: Grid) -> bool:
+    """Row by row, the whole evidence table would push the tables that sum it up far off the screen."""
+    return bool(grid.keys and result.report) and sum(isinstance(block, Grid) for block in result.body) > 1
+
+
+def _record(header: Sequence[Text], row: Sequence[Text], width: int) -> Table:
+    """One row, with a line for each column."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", max_width=width // 3, overflow="fold")
+    table.add_column(overflow="fold")
+    for name, cell in zip_longest(header, row, fillvalue=Text()):
+        if cell:
+            table.add_row(Text(name.plain), cell)
+    return table
 
 
 def _notes(cites: Citations) -> Iterator[RenderableType]:
@@ -98,7 +122,7 @@ def _notes(cites: Citations) -> Iterator[RenderableType]:
         yield Text(f"\n{heading}", "bold")
         for index in indexes:
             claim = cites.result.claims[index]
-            verdict = wording.labels(cites.lang)[claim.change or claim.verdict]
+            verdict = wording.outcome(claim, cites.lang)
             lines = [
                 Text.assemble(one_line(claim.text), " ", (cites.markers(index), "cyan")),
                 Text.assemble((f"{verdict}: ", "red"), one_line(wording.reason(claim, cites.lang))),

@@ -31,7 +31,8 @@ def result_csv(result: Result) -> bytes:
     """The evidence table or, for a run without one, a row for each claim and source."""
     if grid := evidence_table(result):
         return safe_csv([grid.keys, *(list(row.values()) for row in table_rows(grid))])
-    cites, placed = Citations(result), set(result.placed())
+    cites = Citations(result)
+    placed = cites.in_answer()
     rows: list[Sequence[Value]] = [("claim", "verdict", "reason", "in_answer", "number", "source", "page", "quote")]
     for index in cites.placed + cites.unplaced:
         claim = result.claims[index]

@@ -115,10 +115,9 @@ class AgentTree:
             kept = sorted(range(len(rows)), key=lambda position: rows[position][0])[-room:]
             rows = [rows[position] for position in sorted(kept)]
         totals = [clock(time.monotonic() - self._began), *(f"{name}: {n:,}" for name, n in dict(self._counts).items())]
-        lines = [*(line for _, line in rows), Text(" · ".join(totals), "dim")]
-        for line in lines:
+        for _, line in rows:
             line.no_wrap, line.overflow = True, "ellipsis"
-        return Group(*lines)
+        return Group(*(line for _, line in rows), Text(" · ".join(totals), "dim"))
 
 
 def _headline(path: str, agent: _Agent, spinner: str) -> Text:

@@ -20,7 +20,8 @@ from dossier.render import wording
 from dossier.render.outline import Item, Line, Picture, Run, Table, outline
 from dossier.render.safe import one_line
 
-_UPRIGHT_COLUMNS = 7
+_UPRIGHT_COLUMNS, _LANDSCAPE_COLUMNS = 7, 13
+_COLUMN, _MARGIN, _WIDEST_PAGE = 68, 43, 1584  # points; Word opens no wider page
 _INK, _SOFT, _ACCENT, _BAD = "22201C", "676055", "9A3B1E", "B3261E"
 # An audit of the edited document skips the styles whose names start with "Dossier": they are not the answer.
 _PARAGRAPH_STYLES = {
@@ -63,7 +64,7 @@ def report_docx(result: Result) -> bytes:
     items, page = outline(result), document.sections[0]
     if any(isinstance(item, Table) and len(item.header) > _UPRIGHT_COLUMNS for item in items):
         page.orientation, page.page_width, page.page_height = WD_ORIENT.LANDSCAPE, page.page_height, page.page_width
-        page.left_margin = page.right_margin = Pt(43)
+        page.left_margin = page.right_margin = Pt(_MARGIN)
     writer = _Writer(document)
     for item in items:
         writer.add(item)
@@ -118,13 +119,22 @@ class _Writer:
         self._note_count = self._link_count = 0
 
     def add(self, item: Item) -> None:
-        if isinstance(item, Table):
+        if isinstance(item, Table) and len(item.header) > _LANDSCAPE_COLUMNS:
+            self._fold_out(item)
+        elif isinstance(item, Table):
             self._table(item)
         elif isinstance(item, Picture):
             self._document.add_paragraph(item.characters, "Dossier Map").paragraph_format.keep_together = True
         else:
             style = f"Heading{item.number}" if item.kind == "heading" else _PARAGRAPH_STYLES[item.kind]
             self._fill(self._document.add_paragraph()._p, style, item.runs, self._document.part)
+
+    def _fold_out(self, item: Table) -> None:
+        """On wider pages of its own, so that it stays a table that can be edited and audited."""
+        usual = self._document.sections[-1].page_width
+        self._document.add_section().page_width = Pt(min(_COLUMN * len(item.header) + 2 * _MARGIN, _WIDEST_PAGE))
+        self._table(item)
+        self._document.add_section().page_width = usual
 
     def _table(self, item: Table) -> None:
         if item.caption:

@@ -65,6 +65,11 @@ def title(result: Result) -> str:
     return say(lang, "Refresh: {goal}", goal=goal) if result.job.kind == "refresh" else goal
 
 
+def outcome(claim: Claim, lang: str) -> str:
+    """What a refresh found or, in any other run, the verdict."""
+    return labels(lang)[claim.change or claim.verdict]
+
+
 def reason(claim: Claim, lang: str) -> str:
     return claim.reason or meanings(lang)[claim.verdict]
 

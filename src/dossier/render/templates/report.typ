@@ -24,8 +24,24 @@
 
 #let caption-of(words) = block(above: 1.8em, below: 0.7em, sticky: true, text(10pt, strong(words)))
 
+// A row with more cells than a page has room for, each under its column's name. Long ones come last, a line each.
+#let record-of(header, row) = block(width: 100%, above: 0.9em, stroke: (top: 0.5pt + rule), inset: (top: 0.7em), breakable: false, {
+  set text(9pt)
+  set par(leading: 0.45em)
+  let cells = header.zip(row).filter(((_, runs)) => runs.any(it => it.text != ""))
+  let is-long((_, runs)) = runs.first().text.contains(regex(".{51}|\\S{27}"))
+  let field((name, runs)) = text(7.5pt, soft, name) + linebreak() + line-of(runs)
+  grid(columns: (1fr,) * 4, gutter: 0.9em, ..cells.filter(it => not is-long(it)).map(field))
+  for cell in cells.filter(is-long) { block(above: 0.9em, field(cell)) }
+})
+
 #let grid-of(it) = {
   let columns = it.header.len()
+  if columns > 13 {
+    if it.caption != "" { caption-of(it.caption) }
+    for row in it.rows { record-of(it.header, row) }
+    return
+  }
   let body = {
     if it.caption != "" { caption-of(it.caption) }
     set text(if columns > 6 { 8pt } else { 10pt }, hyphenate: columns > 6)
@@ -38,7 +54,7 @@
       ..it.rows.map(row => row.map(line-of)).flatten(),
     )
   }
-  if columns > 11 { page(flipped: true, margin: 15mm, body) } else if columns > 7 { pad(x: -14mm, body) } else { body }
+  if columns > 7 { pad(x: -17mm, body) } else { body }
 }
 
 #text(9pt, accent, tracking: 0.14em, weight: "bold")[DOSSIER]
