@@ -105,6 +105,8 @@ async def test_a_slow_run_can_be_polled_and_cancelled_and_a_failure_is_explained
         world.script.planner = lambda body: Answer(error="model 'fake' not found", status=404)
         run = (await call(client, "start_research", goal=ASK_BRIDGE))["run"]
         assert "fake" in await refusal(client, "get_result", run=run)
+        assert "`goal` is empty" in await refusal(client, "start_research", goal=" ")
+        assert "--from" not in await refusal(client, "start_research", goal="why " * 2000)
         assert "no text" in await refusal(client, "audit_text", text=" ")
         assert "empty" in await refusal(client, "check_claim", claim="", source=RENT)
 

@@ -2,9 +2,16 @@
 
 import asyncio
 import io
+import json
+import re
+import shlex
+import shutil
 import signal
+import subprocess
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import docx
 import pytest
@@ -14,7 +21,7 @@ from dossier.api import attending
 from dossier.api.background import Background
 from dossier.api.tickets import Ticket
 from dossier.core.results import Job
-from tests.server.served import Served
+from tests.server.served import TOKEN, Served
 from tests.support.model_server import text_of
 from tests.support.scripted import act
 from tests.support.world import ASK_BRIDGE, ASK_HARBOUR, ASK_TOWER, BRIDGE, HARBOUR, TOWER
@@ -171,3 +178,22 @@ async def test_with_workers_runs_are_handed_over_and_read_from_their_folders(wor
     assert audited.beside("md").read_text(encoding="utf-8").startswith("# Audit of report.md")
     bundle = zipfile.ZipFile(io.BytesIO(api.export(audited.path, "bundle", settings=runs.settings)))
     assert str(world.runs).encode() not in bundle.read("journal.jsonl")
+
+
+def test_a_mistaken_order_is_explained_in_the_apis_own_terms(served):
+    assert "as a form" in served.http.post("/api/runs", json={"goal": ASK_BRIDGE}).json()["detail"]
+    served.until(name := served.start(goal=ASK_BRIDGE))
+    refused = served.http.post(f"/api/runs/{name}/follow-ups", data={"goal": " "})
+    assert refused.json() == {"detail": "Type a question or a topic."}
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl on PATH")
+def test_the_manuals_curl_examples_run(served):
+    manual = (Path(__file__).parents[2] / "docs" / "serving.md").read_text(encoding="utf-8")
+    script = re.search(r"```sh\n(run=.*?)```", manual, re.S)[1].replace("localhost:8600", served.url)
+    script = re.sub(r'goal="[^"]*"', f'goal="{ASK_BRIDGE}"', script).replace("python", shlex.quote(sys.executable))
+    script = script.replace("curl ", f"curl --fail --noproxy '*' --oauth2-bearer {TOKEN} ")
+    out = subprocess.run(["sh", "-ec", script], capture_output=True, check=True, timeout=120).stdout.decode()
+    assert f'"answer":"{BRIDGE} [1]"' in out
+    audit = served.result(json.loads(out[out.rindex('{"name"') :])["name"])
+    assert [(claim["text"], claim["verdict"]) for claim in audit["claims"]] == [(BRIDGE, "quoted")]

@@ -16,13 +16,14 @@ from pydantic import Field
 from dossier import api
 from dossier.api.background import Background, known_workflow
 from dossier.api.judging import judge_for
+from dossier.api.researching import LONGEST_GOAL
 from dossier.api.tickets import Ticket
 from dossier.core.errors import DossierError, UsageError
 from dossier.core.results import Job
 from dossier.core.settings import Depth
 from dossier.journal.folder import RunFolder
 from dossier.mcp.folders import Folders
-from dossier.recipes import list_recipes
+from dossier.recipes import list_recipes, load_recipe
 from dossier.render import wording
 
 Run = Annotated[str, Field(description="The `run` that start_research or audit_text returned.")]
@@ -43,7 +44,7 @@ class Tools:
 
     async def start_research(
         self,
-        goal: Annotated[str, Field(description="The question or topic.")],
+        goal: Annotated[str, Field(description="The question or topic.", max_length=LONGEST_GOAL)],
         workflow: str = "research",
         depth: Depth | None = None,
         lang: Annotated[str | None, Field(description="The answer's language code. By default, the goal's.")] = None,
@@ -56,7 +57,9 @@ class Tools:
                 raise UsageError("With `web` off there is nothing to read. Give `files`.")
             settings, given = self._runs.settings, [self._folders.resolve(name) for name in files]
             known = known_workflow(workflow, settings)
-            job = api.make_job(goal, settings, workflow=known, sources=given, web=web, lang=lang)
+            if not (goal.strip() or load_recipe(known, settings.config_dir).default_goal):
+                raise UsageError("`goal` is empty. Give a question or a topic.")
+            job = api.make_job(goal.strip(), settings, workflow=known, sources=given, web=web, lang=lang)
             return await self.get_status(self._submit(Ticket(job=job, depth=depth)))
 
     async def get_status(self, run: Run) -> dict[str, Any]:

@@ -43,6 +43,15 @@ async def _folder(name: str, runs: Runs) -> RunFolder:
 Folder = Annotated[RunFolder, Depends(_folder)]
 
 
+async def _refuse_json(request: Request) -> None:
+    """Or its fields would be taken as left out."""
+    if "json" in request.headers.get("content-type", "").partition(";")[0]:
+        raise UsageError("Send the fields as a form, as curl -F does, and not as JSON.")
+
+
+_AS_A_FORM = [Depends(_refuse_json)]
+
+
 class Order(BaseModel):
     # A misspelt field, such as the one that turns the web off, must not pass unnoticed.
     model_config = ConfigDict(extra="forbid")
@@ -56,6 +65,11 @@ class Asking(Order):
     ask_first: bool = Field(
         default=False, description="Ask whether a query drawn from the files may go out. Otherwise it is withheld."
     )
+
+    def question(self) -> str:
+        if not self.goal.strip():
+            raise UsageError("Type a question or a topic.")
+        return self.goal
 
 
 class Research(Asking):
@@ -78,11 +92,10 @@ class Reply(BaseModel):
     )
 
 
-@router.post("/runs", status_code=202)
+@router.post("/runs", status_code=202, dependencies=_AS_A_FORM)
 async def start_research(order: Annotated[Research, Form(media_type="multipart/form-data")], runs: Runs) -> RunStatus:
     """Queues a research run."""
-    if not order.goal.strip():
-        raise UsageError("Type a question or a topic.")
+    goal = order.question()
     if not order.web and not order.files:
         raise UsageError("With the web turned off there is nothing to read. Add a file, or turn the web on.")
     if order.review_plan and runs.hand_over:
@@ -91,7 +104,7 @@ async def start_research(order: Annotated[Research, Form(media_type="multipart/f
     with runs.new_folder() as path:
         files = await asyncio.to_thread(uploads.keep, order.files, path / "files")
         job = api.make_job(
-            order.goal,
+            goal,
             runs.settings,
             workflow=workflow,
             sources=files,
@@ -102,7 +115,7 @@ async def start_research(order: Annotated[Research, Form(media_type="multipart/f
         return runs.submit(path, Ticket(job=job, depth=order.depth, approves=order.ask_first))
 
 
-@router.post("/audits", status_code=202)
+@router.post("/audits", status_code=202, dependencies=_AS_A_FORM)
 async def start_audit(order: Annotated[Audit, Form(media_type="multipart/form-data")], runs: Runs) -> RunStatus:
     """Queues an audit of a report against what it cites. It is a run like any other."""
     if bool(order.text.strip()) == bool(order.report):
@@ -153,11 +166,11 @@ def export(folder: Folder, to: str, runs: Runs) -> Response:
     return Response(data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
 
 
-@router.post("/runs/{name}/follow-ups", status_code=202)
+@router.post("/runs/{name}/follow-ups", status_code=202, dependencies=_AS_A_FORM)
 async def ask_follow_up(folder: Folder, order: Annotated[Asking, Form()], runs: Runs) -> RunStatus:
     """Queues a new run that answers from this one's sources first."""
-    earlier = (await asyncio.to_thread(_ended, folder, runs)).path
-    job = await asyncio.to_thread(api.follow_up_job, earlier, order.goal, runs.settings, web=order.web, lang=order.lang)
+    goal, earlier = order.question(), (await asyncio.to_thread(_ended, folder, runs)).path
+    job = await asyncio.to_thread(api.follow_up_job, earlier, goal, runs.settings, web=order.web, lang=order.lang)
     with runs.new_folder() as path:
         return runs.submit(path, Ticket(job=job, approves=order.ask_first))
 

@@ -5,7 +5,7 @@ import shutil
 import unicodedata
 from collections.abc import Sequence
 from itertools import count
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath
 
 from fastapi import UploadFile
 
@@ -17,6 +17,8 @@ from dossier.sources.read.formats import SUFFIXES, UNSUPPORTED
 LARGEST_REQUEST = limits.FILE_BYTES
 MOST_FILES = 100
 TOO_LARGE = f"The files may come to {LARGEST_REQUEST // limits.MEGABYTE} MB in all."
+# Names that Windows keeps.
+_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[1-9¹²³]) *(?:\.|$)")
 
 
 def plain_name(upload: UploadFile) -> str:
@@ -26,7 +28,7 @@ def plain_name(upload: UploadFile) -> str:
     if name.suffix.lower() not in SUFFIXES:
         raise UsageError(f"{one_line(name.name, 80)}: {UNSUPPORTED}")
     stem = name.stem.lstrip(".~ ").encode()[:180].decode(errors="ignore") or "file"
-    return f"{'_' if PureWindowsPath(stem).is_reserved() else ''}{stem}{name.suffix}"
+    return f"{'_' if _DEVICE.match(stem) else ''}{stem}{name.suffix}"
 
 
 def keep(uploads: Sequence[UploadFile], folder: Path) -> list[Path]:

@@ -122,7 +122,8 @@ onSubmit(one("#setup"), async () => {
   const checks = await (await request("/api/health")).json();
   const rows = checks.map(({ name, ok, detail, fix }) => {
     const state = element("span", `state ${ok ? "good" : "bad"}`, ok ? "Ready" : "Not ready");
-    return element("li", "", element("b", "", name), element("p", "", state, " ", detail), element("p", "", fix));
+    const title = element("b", "", name[0].toUpperCase() + name.slice(1));
+    return element("li", "", title, element("p", "", state, " ", detail), element("p", "", fix));
   });
   one("#setup ul").replaceChildren(...rows);
 });
