@@ -238,6 +238,7 @@ Equity (in millions of dollars)
         (EXCHANGE, "The exchange reopened in {}.", "1991", "2000"),
         (FIRMS, "Both companies {}.", "are in Bergen", "export to Japan"),
         ("Halden and Corvo export to Japan. Corvo is in Peru.", "Both firms export to {}.", "Japan", "Peru"),
+        (FIRMS, "Both {}.", "are in Bergen", "export to Japan"),
         (CAMP, "{} erected a camp on the lawn.", "Students", "The Alder Trust"),
         (CLANS, "Nils Aker was of the {} clan.", "Corvo", "Halden"),
         (TOTALS, "Proceeds from paper were ${} million in 2023.", "587", "4,970"),
@@ -250,3 +251,34 @@ Equity (in millions of dollars)
 def test_one_swapped_name_figure_or_word_is_refused(source, claim, right, wrong):
     assert finding(claim.format(right), source).passed
     assert not finding(claim.format(wrong), source).passed
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        (
+            "The vaccine cut infections by 60% in adults and infections by 80% in children.",
+            "The vaccine cut infections by 80%.",
+        ),
+        (
+            "Cloud revenue was $5 million in 2020, and revenue reached $6 million later.",
+            "Cloud revenue reached $6 million.",
+        ),
+        ("Kelda is a division of Brisa Group.", "Kelda is owned by Brisa Group."),
+        ("Rui Sol is an American singer.", "Rui Sol is an American musician."),
+        (
+            "Halden opened a plant in Bergen in 1990, and Corvo bought it in 1995.",
+            "Corvo bought the Bergen plant in 1995.",
+        ),
+        ("The trial tested two drugs. Each drug lowered blood pressure.", "Both drugs lowered blood pressure."),
+        ("The vaccine is for people over the age of 65.", "The vaccine is for people older than 65."),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_what_a_passage_leaves_understood_is_no_swap(source, claim):
+    assert finding(claim, source).passed
+
+
+def test_a_short_sentence_about_an_event_does_not_date_the_page():
+    opening = "The Kelda bridge opened to traffic in 1990."
+    assert not finding("The Kelda bridge opened to traffic on 4 May 2001.", f"Ada died on 4 May 2001. {opening}").passed

@@ -264,3 +264,8 @@ def test_noise_never_crashes_or_leaks_a_placeholder():
         for statement in parse_report("".join(dice.choices(bits, k=dice.randint(1, 50)))).statements():
             assert statement.text.strip() and "\ue000" not in statement.text
             assert all(citation.address or citation.problem for citation in statement.citations)
+
+
+def test_a_quotation_does_not_start_inside_a_word():
+    assert find_quote("legal in Ohio", "It is illegal in Ohio.") is None
+    assert find_quote("legal in Ohio", "It is legal in Ohio.") == (6, 19)

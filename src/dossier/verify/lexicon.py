@@ -24,7 +24,7 @@ _BY_FORM = {
 }
 _BY_STEM = {
     "grammar": """negative cautious reporting generic mutual light weighty leads_to explaining association affecting
-        beginning ending deeds""",
+        beginning ending broad""",
     "meaning": "titles kinds_of_name",
     "reasoning": "analysis concluding looking origins signposts arithmetic verbs",
 }
@@ -79,6 +79,7 @@ class Lexicon:
         self._listed = set(self._roles)
         self._read_lists()
         self._read_meanings()
+        self.deeds = {self.stem(deed): set(map(self.stem, signs)) for deed, *signs in rules.groups("meaning", "deeds")}
         self.phrases = {self.stem(word) for word in self._listed if " " in word}
         self.openers = {phrase.partition(" ")[0] for phrase in self.phrases}
         # Unspaced text is read by characters, but for the words that the language file lists.

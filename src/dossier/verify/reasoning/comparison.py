@@ -27,6 +27,11 @@ class Outcome:
     def reason(self) -> str:
         return f"the checked sentences give {self.formula}"
 
+    def as_stated(self, statement: Statement, word: Token) -> "Outcome":
+        """Turned round, where the statement denies what its `word` says."""
+        denied = any(token.negates for token in statement.clause_of(word))
+        return Outcome(self.holds != denied, self.formula, self.rests_on)
+
 
 @dataclass(frozen=True, slots=True)
 class _Value:
@@ -87,9 +92,7 @@ def compare(statement: Statement, grounds: Grounds) -> Outcome | None:
         return _decide(names, bounded, statement, bounded[0], grounds)
     sides = _sides(statement, word) or _against_the_other(statement, grounds.goal)
     outcome = _decide(*sides, statement, word, grounds) if sides else None
-    if outcome and any(token.negates for token in statement.clause_of(word)):
-        return Outcome(not outcome.holds, outcome.formula, outcome.rests_on)
-    return outcome
+    return outcome.as_stated(statement, word) if outcome else None
 
 
 def unmeasured(statement: Statement, grounds: Grounds) -> bool:

@@ -89,9 +89,7 @@ def alike(statement: Statement, grounds: Grounds) -> Outcome | None:
             return None
         formula = f"{', '.join(sorted(ours))} {'=' if ours == theirs else '≠'} {', '.join(sorted(theirs))}"
         outcome = Outcome((ours == theirs) == word.tagged("same"), formula, tuple(f.text for f in first + second))
-    if outcome and any(token.negates for token in statement.clause_of(word)):
-        return Outcome(not outcome.holds, outcome.formula, outcome.rests_on)
-    return outcome
+    return outcome.as_stated(statement, word) if outcome else None
 
 
 def said_of_both(statement: Statement, pair: tuple[Side, Side]) -> list[Token]:

@@ -102,7 +102,9 @@ def _substitution(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Pr
     new = [t for t in ours if not t.figure and t not in match.found and not match.counterparts(t)]
     if len(new) < len(ours):
         return None
-    if theirs and len(ours) <= _SMALL and not all(t.light or _stands_in(source, t) for t in theirs):
+    broader = all(t.tagged("broad") for t in new)
+    vague = all(t.light or (t.tagged("generic") and (broader or not _defines(source, t))) for t in theirs)
+    if len(ours) <= _SMALL and not vague:
         if all(t.tagged("generic") for t in new) and not any(t.before == () for t in new):
             return None
         said = source.words(theirs[0], theirs[:_SMALL][-1])
@@ -115,11 +117,11 @@ def _substitution(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Pr
     return None
 
 
-def _stands_in(source: Statement, token: Token) -> bool:
+def _defines(source: Statement, token: Token) -> bool:
     """ "The actor" stands for anyone, but "was an actor" says what someone is."""
     earlier = [t for t in source.clause_of(token) if t.start < token.start]
     defines = any(verb.tagged("being") and word.form in ("a", "an") for verb, word in pairwise(earlier))
-    return token.tagged("generic") and not (defines and preposition(source, token) is None)
+    return defines and preposition(source, token) is None
 
 
 def _other_name(match: Match, sentence: Sentence, edit: Edit, kept: int) -> Problem | None:

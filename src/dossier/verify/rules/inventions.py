@@ -103,7 +103,10 @@ def _left_of(link: Link) -> Link | None:
 
 def _other_deed(match: Match, verb: Token) -> Problem | None:
     """ "Lived in hotels" does not say "owned hotels", however much else of a short claim it has."""
-    if not verb.tagged("deeds") or verb in match.restated or len(match.claim.content) > SHORT:
+    signs = match.claim.lexicon.deeds.get(verb.entry.stem)
+    if signs is None or verb in match.restated or len(match.claim.content) > SHORT:
+        return None
+    if any(not signs.isdisjoint(sentence.keys) for sentence in match.chosen):
         return None
     following = match.claim.beside(verb, 1)
     names_it = following is not None and following.preposition == ("as",)  # "sold as Tolvax"

@@ -124,12 +124,9 @@ def other_owner(match: Match, token: Token, link: Link) -> Problem | None:
         # "Founded in 1990 and sold in 1995": each date has a verb of its own.
         event = dates_in([token]) and not verb and any(is_verb(source, word) for word in leading)
         event = event and any(is_verb(source, word) for word in borrowed)
-        # "A permit lasts 3 years, but some last 10": the words recur, and the other figure has more of them.
-        fuller = ours and ours < theirs and any(word.kind == "word" for word in theirs - ours)
-        fuller = fuller and other.part != link.token.part and len(match.claim.figures) == 1
         if (
             wrong_name
-            or fuller
+            or (ours < theirs and other.part != link.token.part and _is_narrowed(match, link, ours, borrowed))
             or parallel
             or event
             or _next_to(match, token, link, other)
@@ -137,6 +134,18 @@ def other_owner(match: Match, token: Token, link: Link) -> Problem | None:
         ):
             return belongs_elsewhere(match, token, link, Link(sentence, other, 0))
     return None
+
+
+def _is_narrowed(match: Match, link: Link, shared: set[Token], borrowed: set[Token]) -> bool:
+    """In "the permanent population is 6,783, but the population jumps to 50,000", the adjective is the first's."""
+    sentence, source = link.sentence, link.sentence.statement
+    if len(match.claim.figures) > 1:
+        return False
+    if any(is_verb(source, word) and match.claimed(sentence, word) for word in segment(source, link.token)):
+        return False
+    nouns = {found for word in shared for found in sentence.links[word] if not is_verb(source, found)}
+    adjectives = (t for t in borrowed if t.kind == "word" and not (is_verb(source, t) or t.form.endswith("'s")))
+    return any(noun and noun in nouns and not noun.before for noun in (source.beside(t, 1) for t in adjectives))
 
 
 def _next_to(match: Match, token: Token, link: Link, other: Token) -> bool:

@@ -23,14 +23,21 @@ def _is_plain_verb(claim: Statement, token: Token) -> bool:
     return (_led_by(token, "finite") or is_verb(claim, token)) and not claim.text.endswith("-", 0, token.start)
 
 
+def _opens_with_both(token: Token) -> bool:
+    return not token.place and [word.form for word in token.before] == ["both"]
+
+
 def _is_present(claim: Statement, token: Token) -> bool:
     """No list has every verb, so one in the present tense is known by its place: "Halden supplies Corvo"."""
     before, after = claim.beside(token, -1), claim.beside(token, 1)
-    if token.kind != "word" or before is None or after is None or after.part != token.part:
+    if token.kind != "word" or after is None or after.part != token.part:
         return False
+    if before is None:  # "Both export to Japan"
+        plain = any(_is_plain_verb(claim, other) for other in claim.content)
+        return _opens_with_both(token) and bool(after.preposition) and not (plain or token.form.endswith("s"))
     if _is_plain_verb(claim, after) or before.form.endswith("'s"):
         return False
-    if before.form.endswith("s") and [word.form for word in before.before] == ["both"] and not before.place:
+    if before.form.endswith("s") and _opens_with_both(before):
         return not token.before  # "Both firms export"
     if _led_by(token, "relative"):
         return token.form.endswith("s") and not after.preposition and token.before[-1].tagged("relative")

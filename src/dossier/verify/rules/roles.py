@@ -121,7 +121,7 @@ def _is_unnamed_doer(match: Match, name: list[Token], verb: Token, link: Link) -
     head = doer(source, link.token)[-1:]
     if not head or head[0].kind != "word" or head[0].part != link.token.part or is_passive(source, link.token):
         return False
-    if match.claimed(sentence, head[0]) or head[0].tagged("generic"):
+    if verb.light or match.claimed(sentence, head[0]) or head[0].tagged("generic"):
         return False
     if name[-1] in sentence.links or match.around(name[-1], sentence):
         return False
