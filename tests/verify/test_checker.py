@@ -264,6 +264,10 @@ def test_one_swapped_name_figure_or_word_is_refused(source, claim, right, wrong)
             "Cloud revenue was $5 million in 2020, and revenue reached $6 million later.",
             "Cloud revenue reached $6 million.",
         ),
+        (
+            "The fair, known as the Kelda Games, and also known as Graz 2022, opens in May.",
+            "The Games in Graz open in May.",
+        ),
         ("Kelda is a division of Brisa Group.", "Kelda is owned by Brisa Group."),
         ("Rui Sol is an American singer.", "Rui Sol is an American musician."),
         (

@@ -93,8 +93,8 @@ def _is_parallel(source: Statement, token: Token, other: Token) -> bool:
     if token.figure and other.figure:
         return family(token.figure) == family(other.figure) and not is_article(other)
     marks = [word.form if (word := preposition(source, each)) else "" for each in (token, other)]
-    if marks == ["as", "as"]:
-        return True  # a part in a film may be a name or a description
+    if marks == ["as", "as"]:  # a part in a film may be a name or a description, but "known as" gives no part
+        return not (_is_object(source, token) or _is_object(source, other))
     if token.kind != other.kind or is_verb(source, token) or is_verb(source, other):
         return False
     ours, theirs = source.beside(token, 1), source.beside(other, 1)
