@@ -35,7 +35,9 @@ async def test_runs_share_a_public_geocoders_pace_and_its_misses(tmp_path, monke
         return httpx2.Response(200, json=[])
 
     for address in ("1 Elm Street", "2 Oak Road", "1 Elm Street"):
-        services = Services(resolver=resolver({"maps.example": [PUBLIC]}), transport=httpx2.MockTransport(answer))
+        services = Services(
+            cache_dir=tmp_path, resolver=resolver({"maps.example": [PUBLIC]}), transport=httpx2.MockTransport(answer)
+        )
         async with aclosing(services):
             assert await geocode(services, "https://maps.example", address, tmp_path) is None
     first, second = times

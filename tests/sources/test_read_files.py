@@ -35,6 +35,9 @@ def test_csv_as_people_save_it(data):
     ("encoding", "text"),
     [
         ("cp1252", "The rent is £1,200 a month."),
+        ("cp1252", "flat,rent A,£1200 B,£950 C,£875"),
+        ("cp1252", "Area: 45 m², at 20°C."),
+        ("cp1250", "Czynsz wynosi 2000 złotych miesięcznie, płatne z góry."),
         ("cp1252", "The café’s rent in Zürich is €1,200 for 80 m²."),
         ("cp1254", "Kiracı her ayın başında öder; İstanbul Şişli'deki daire için sözleşme yapılmıştır."),
         ("gbk", "租金为每月一千二百元，押金两个月。"),

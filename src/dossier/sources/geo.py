@@ -8,9 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from dossier.net import urls
 from dossier.net.addresses import is_local
-from dossier.net.pace import Pace
 from dossier.net.services import Service, Services
 
 Point = tuple[float, float]  # latitude, longitude
@@ -31,19 +29,18 @@ async def geocode(services: Services, url: str, address: str, cache_dir: Path) -
             return latitude, longitude
         if time.time() - cached.stat().st_mtime < _MISS_SECONDS:
             return None
-    point = await _look_up(services, url, address, cache_dir)
+    point = await _look_up(services, url, address)
     with suppress(OSError):
         cached.parent.mkdir(parents=True, exist_ok=True)
         cached.write_text(json.dumps(point), encoding="utf-8")
     return point
 
 
-async def _look_up(services: Services, url: str, address: str, cache_dir: Path) -> Point | None:
+async def _look_up(services: Services, url: str, address: str) -> Point | None:
     interval = 0 if await is_local(url, services.resolver) else 1.1
     service = Service("The geocoder", interval, "Check DOSSIER_GEOCODER_URL.")
     endpoint = url if re.search(r"[^/]/search", url) else f"{url.rstrip('/')}/search"
-    async with Pace(cache_dir).turn(f"geocoder {urls.host(url)}", interval):  # the limit covers all runs together
-        found = await services.json(service, endpoint, params={"q": address, "format": "jsonv2", "limit": 1})
+    found = await services.json(service, endpoint, params={"q": address, "format": "jsonv2", "limit": 1})
     try:
         if found == [] or int(found[0].get("place_rank", _STREET_RANK)) < _STREET_RANK:
             return None

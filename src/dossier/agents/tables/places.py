@@ -68,7 +68,7 @@ async def survey(run: Run, table: EvidenceTable, entries: Sequence[Entry]) -> Su
             entry.point = latitude, longitude
     if not run.job.web or not any(column.function in ("nearest", "distance") for column in table.columns):
         return found
-    services = Services(run.settings.contact)
+    services = Services(run.settings.contact, run.settings.cache_dir)
     try:
         if url := run.settings.geocoder_url:
             await _geocode(_Requests(run, "geocoder"), partial(geo.geocode, services, url), found, entries)

@@ -8,7 +8,7 @@ from dossier.core.errors import Failure, SourceError
 _MOST_WORDS = 250
 _REAL_WORDS = 12
 
-_SAVE_IT = "Save the page from your browser and pass it with --from."
+_SAVE_IT = "Save the page from your browser and give it as a file (--from, or an upload)."
 _WALLS: tuple[tuple[Failure, str, str], ...] = (
     (
         "challenge",
