@@ -81,3 +81,71 @@ async def test_a_quotation_names_its_subject_only_where_that_is_certain(small, b
 async def test_another_year_is_no_answer(small):
     result = await api.research("How many passengers did Selm Harbour handle in 2031?")
     assert result.status == "no_evidence"
+
+
+async def test_a_short_answer_has_a_line_of_its_own(small):
+    small.script.findings = small.script.answer = "1,240 metres"
+    first, second = api.answer_markdown(await api.research(ASK_BRIDGE)).strip().split("\n\n")
+    assert first.startswith("1,240 metres [1]") and second == f"{BRIDGE} [1]"
+
+
+async def test_a_look_alike_that_matches_half_of_the_question_is_passed_over(small):
+    small.site.pages |= {
+        "/reed": article("Reed Quartet", "The Reed Quartet is a folk band from Selm."),
+        "/tide": article("Tide Singers", "The Tide Singers is a folk band from Selm."),
+        "/album": article("Low Water", "Low Water is an album of ballads by the Tide Singers."),
+    }
+    small.script.findings = "Reed Quartet"
+    result = await api.research("Which folk band from Selm made an album of ballads?")
+    assert "Tide Singers" in api.answer_markdown(result) and "Reed" not in api.answer_markdown(result)
+
+
+async def test_the_sentence_that_ends_the_last_step_comes_first(small):
+    short = "Harbour Weekly is abbreviated to HWK."
+    small.site.pages |= {
+        "/kessa": article("Kessa Dam", 'The Kessa Dam was called "a quiet giant" by the magazine Harbour Weekly.'),
+        "/weekly": article("Harbour Weekly", short),
+    }
+    small.script.findings = small.script.answer = "Kessa Dam"
+    result = await api.research('What is the abbreviation of the magazine that called the Kessa Dam "a quiet giant"?')
+    assert api.answer_markdown(result).startswith(short)
+
+
+async def test_a_name_that_common_words_crowd_out_is_searched_for_alone(small):
+    for number in range(10):
+        small.site.pages[f"/{number}"] = article(f"Style {number}", f"Critics debate music genre number {number}.")
+    small.site.pages["/town"] = article("Selm", "Ostrel is a bluegrass genre band.")
+    small.script.findings = small.script.answer = "bluegrass"
+    result = await api.research("What music genre do critics give Ostrel?")
+    assert "Ostrel" in result.queries and "bluegrass" in api.answer_markdown(result)
+
+
+async def test_a_long_conclusion_of_its_own_is_not_shown(small):
+    small.script.answer = "Taken together, this suggests that the Varda Bridge is a significant and long bridge."
+    result = await api.research(ASK_BRIDGE)
+    assert "significant" not in api.answer_markdown(result) and BRIDGE in api.answer_markdown(result)
+
+
+async def test_a_question_that_compares_nothing_is_not_split(small):
+    goal = "What does the Varda Bridge carry across the Selm estuary?"
+    parts = ["What is the Varda Bridge?", "What is the Selm estuary?"]
+
+    def plan(body):
+        return None if "Citation check" in own_text(body) else act(body, "spawn_researchers", questions=parts)
+
+    small.script.planner = plan
+    await api.research(goal)
+    assert {last("Question", body) for body in small.asked("researcher")} == {goal}
+
+
+async def test_no_is_an_answer_to_a_question_that_asks_for_yes_or_no(small):
+    small.script.answer = "No"
+    result = await api.research("Is the Varda Bridge 900 metres long?")
+    assert [result.claims[index].text for index in result.placed()] == ["No", BRIDGE]
+
+
+async def test_a_title_that_ends_in_an_exclamation_mark_stays_with_its_sentence(small):
+    said = "Ahoy Selm! is a magazine printed in Tessaly."
+    small.site.pages["/ahoy"] = article("Ahoy Selm", said)
+    small.script.findings = small.script.answer = "Tessaly"
+    assert said in api.answer_markdown(await api.research("Where is the magazine Ahoy Selm printed?"))

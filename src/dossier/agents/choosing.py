@@ -78,3 +78,9 @@ def next_query(question: Question, best: Passage) -> str:
     words = re.findall(r"\w[\w'’-]+", f"{best.source.title} {closest}")
     names = [word for word in words if word[0].isupper() and question.terms_of(word) - asked]
     return " ".join([*list(dict.fromkeys(names))[:_MOST_NAMES], *lacking]) if names and lacking else ""
+
+
+def missed_query(question: Question, read: Sequence[Passage]) -> str:
+    """Common words can crowd a rare one out of the hits. This is what no page has, to be searched for alone."""
+    held = set().union(*(question.held(with_context(passage)) for passage in read))
+    return " ".join(word.text for word in question.words if word not in held and (word.name or not held))

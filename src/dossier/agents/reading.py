@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dossier.agents.choosing import choose, linked_hits, next_query
+from dossier.agents.choosing import choose, linked_hits, missed_query, next_query
 from dossier.core.events import Searched
 from dossier.core.messages import Schema
 from dossier.core.recipe import ToolName
@@ -110,6 +110,8 @@ class Reading:
         linked = linked_hits(self._question, further, choose(self._question, query, passages, 2))[:_MOST_LINKED]
         passages += await self._read(linked)
         if not self._roomy:
+            if (missed := missed_query(self._question, passages)) and missed != query:
+                passages += await self._read([hit for hit in (await self._search(missed)).hits[:2] if hit not in top])
             passages += await self._second_step(choose(self._question, query, passages, 1), [*top, *linked])
         best = choose(self._question, query, [p for p in passages if p not in self._desk], self._shown)
         shown = self._show(best)

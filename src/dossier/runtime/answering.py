@@ -18,9 +18,11 @@ _NOT_THE_SUBJECT = re.compile(r"\s*\(.*?\)|\s[-–—|]\s.*")  # "Mercury (plane
 _ADDRESS = re.compile(r"://|www\.")
 _PRONOUNS = (("He", "His"), ("She", "Her"), ("It", "Its"))
 _DEFINITION = re.compile(r"([^(,]{1,80}?)(?: ?[(,].*)? (?:is|was) an? ")  # "Kelda (founded 1920) is a town"
-_LONGEST = 700
+_USUAL, _LONGEST = 300, 700  # characters in a sentence
 _NAMES_NEEDED = 0.7
 _HINT, _NEAR, _FIRST, _SECOND = 0.7, 0.5, 0.2, 0.5  # weights, against 1 for the question's words in the sentence
+_LESS_WHOLE = 0.2
+_ASKED_FOR = 0.7  # the focus of a word that stands beside the "who" or "what"
 _MOST_STEPS = 3
 
 
@@ -42,8 +44,9 @@ def names_subject(question: Question, passage: Passage, other: Passage) -> bool:
 
 def best_answer(question: Question, passages: Sequence[Passage], hint: str = "") -> Candidate | None:
     """`passages` come best first, and `hint` is a model's own attempt."""
-    found = (candidate for at in range(len(passages)) for candidate in _candidates(question, passages, at, hint))
-    return max(found, key=lambda candidate: candidate.score, default=None)
+    found = [candidate for at in range(len(passages)) for candidate in _candidates(question, passages, at, hint)]
+    whole = _wholly_matching(question, {candidate.passage for candidate in found}, passages)
+    return max((each for each in found if each.passage in whole), key=lambda each: each.score, default=None)
 
 
 def other_steps(question: Question, answer: Candidate, passages: Sequence[Passage]) -> list[Candidate]:
@@ -51,7 +54,7 @@ def other_steps(question: Question, answer: Candidate, passages: Sequence[Passag
     held, steps = question.held(with_context(answer.passage)), list[Candidate]()
     others = [
         Candidate(text, passage)
-        for passage in _tied(question, answer.passage, passages)
+        for passage in tied(question, answer.passage, passages)
         if passage.source != answer.passage.source
         for text in _sentences(passage)
     ]
@@ -68,6 +71,20 @@ def other_steps(question: Question, answer: Candidate, passages: Sequence[Passag
     return steps
 
 
+def last_step(question: Question, steps: Sequence[Candidate], passages: Sequence[Passage]) -> Candidate | None:
+    """A sentence on a tied page with the very thing that is asked for, where the steps only lead up to it."""
+    held = question.held(" ".join(with_context(step.passage) for step in steps))
+    lacking = {word for word in question.words if not word.name and word.focus >= _ASKED_FOR} - held
+    found = [
+        candidate
+        for at, passage in enumerate(passages)
+        if passage in tied(question, steps[0].passage, passages) and passage.source != steps[0].passage.source
+        for candidate in _candidates(question, passages, at, "")
+        if lacking & question.held(candidate.text)
+    ]
+    return max(found, key=lambda candidate: candidate.score, default=None)
+
+
 def with_subject(words: Candidate) -> str:
     """ "It opened in 1951" with the page's subject for its pronoun, where the sentences before leave no doubt."""
     pronoun, _, rest = words.text.partition(" ")
@@ -81,7 +98,7 @@ def with_subject(words: Candidate) -> str:
     return f"{name}{'' if pronoun == same[0] else '’s'} {rest}"
 
 
-def _tied(question: Question, passage: Passage, passages: Sequence[Passage]) -> list[Passage]:
+def tied(question: Question, passage: Passage, passages: Sequence[Passage]) -> list[Passage]:
     asked = question.terms_of(question.text)
     named = set() < subject(question, passage.source.title) <= asked
     return [
@@ -94,9 +111,17 @@ def _tied(question: Question, passage: Passage, passages: Sequence[Passage]) -> 
     ]
 
 
+def _wholly_matching(question: Question, some: set[Passage], passages: Sequence[Passage]) -> set[Passage]:
+    """A look-alike matches half of a question well, but no page that is tied to it holds the other half."""
+    chains = {passage: " ".join(map(with_context, tied(question, passage, passages))) for passage in some}
+    names = {passage: sum(word.name for word in question.held(chain)) for passage, chain in chains.items()}
+    covers = {p: question.coverage([chains[p]]) for p in some if names[p] == max(names.values())}
+    return {passage for passage, share in covers.items() if share >= max(covers.values()) - _LESS_WHOLE}
+
+
 def _candidates(question: Question, passages: Sequence[Passage], at: int, hint: str) -> Iterator[Candidate]:
     passage, words = passages[at], question.words
-    around = set().union(*(question.held(with_context(other)) for other in _tied(question, passage, passages)))
+    around = set().union(*(question.held(with_context(other)) for other in tied(question, passage, passages)))
     if _share([word for word in words if word.name], around) < _NAMES_NEEDED or _share(words, around) < 0.5:
         return
     heading = question.held(f"{passage.source.title}. {passage.context}")
@@ -114,6 +139,7 @@ def _candidates(question: Question, passages: Sequence[Passage], at: int, hint: 
             if text.startswith("|"):  # even a word as slight as "total" tells one row from the next
                 label = question.terms_of(text.split("|")[1])
                 match += len(label & asked) / max(1, len(label))
+            match -= max(0, len(text) - _USUAL) / _LONGEST  # a long list matches many words by chance
             yield Candidate(text, passage, match + setting + _HINT * echo + _SECOND * bool(own & left_open))
 
 

@@ -34,6 +34,7 @@ Fault: the source says 1961; the claim says 1955
 {"sentence":"The Kelda Dam was finished in 1961."}"""
 _CONCLUDED = "the model's own conclusion from checked sentences"
 _MOST_REWRITES = 8
+_SHORT_CONCLUSION = 8  # words. In a longer one, a small model mixes up whose facts are whose.
 
 
 @dataclass
@@ -76,10 +77,15 @@ class Gate:
     def place(self, claims: Sequence[Claim]) -> None:
         """Adds claims that have already passed to the last paragraph, or else as a new one."""
         indexes = tuple(self._add(claim) for claim in claims if not self._says(claim.text))
-        if self.body and isinstance(last := self.body[-1], Paragraph) and not last.bullet:
+        last = self.body[-1] if self.body else None
+        if isinstance(last, Paragraph) and not last.bullet and not self._is_short_answer(last):
             self.body[-1] = Paragraph(claims=last.claims + indexes)
         elif indexes:
             self.body.append(Paragraph(claims=indexes))
+
+    def _is_short_answer(self, paragraph: Paragraph) -> bool:
+        """It keeps a line of its own, above the sentences that bear it out."""
+        return len(paragraph.claims) == 1 and _is_fragment(self.claims[paragraph.claims[0]].text)
 
     def passing(self) -> list[Claim]:
         return [claim for claim in self.claims if claim.passed]
@@ -119,6 +125,8 @@ class Gate:
         if finding is None and texts and claim.verdict != "conflict":
             finding = infer(claim.text, texts, self.question)
         if finding is None or (finding.verdict not in ("derived", "inferred", "conflict")):
+            return claim
+        if self.literal and finding.verdict == "inferred" and len(claim.text.split()) > _SHORT_CONCLUSION:
             return claim
         return _reasoned(claim.text, finding, premises)
 

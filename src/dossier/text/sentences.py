@@ -63,8 +63,9 @@ def _split(block: str) -> list[tuple[int, int]]:
         start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
         if spans:
             before = block[spans[-1][0] : spans[-1][1]]
-            ordinal = before[-2:-1].isdigit() and block[start].islower()  # "19. yüzyıl"
-            if len(before) < _PIECE and (ordinal or _NOT_AN_END.search(before[-12:])):
+            # "19. yüzyıl", and a title such as "Oklahoma! is a musical"
+            goes_on = (before[-2:-1].isdigit() or before.endswith("!")) and block[start].islower()
+            if len(before) < _PIECE and (goes_on or _NOT_AN_END.search(before[-12:])):
                 start = spans.pop()[0]
         spans.append((start, end))
     return spans
