@@ -48,6 +48,11 @@ def with_best_words(gate: Gate, findings: list[Claim], said: str) -> list[Claim]
     return list({claim.text: claim for claim in (*quoted, *(own if question.asks else findings))}.values())
 
 
+def how_to_answer(goal: str, findings: Sequence[Claim]) -> str:
+    """It can put one finding in a sentence of its own, but garbles two."""
+    return "\nAnswer in a few words." if len(findings) > 1 and Question(goal).asks else ""
+
+
 def repeats(goal: str, answer: str) -> bool:
     """A name from the goal answers only a goal that offers a choice."""
     question = Question(goal)
