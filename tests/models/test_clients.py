@@ -3,6 +3,8 @@
 import asyncio
 import json
 import random
+import time
+from email.utils import formatdate
 
 import pytest
 
@@ -108,6 +110,20 @@ async def test_failures_have_names_and_are_not_repeated(serve, connect, answer, 
 async def test_a_long_prompt_is_refused_and_not_cut(serve, connect):
     with pytest.raises(ContextOverflow):
         await (await connect(serve(window=4096))).chat(asking("word " * 4000))
+
+
+async def test_retry_after_may_be_a_date(serve, connect):
+    def busy_until(moment):
+        return Answer(error="busy", status=429, headers={"Retry-After": formatdate(moment, usegmt=True)})
+
+    soon = int(time.time()) + 2
+    server = serve(in_turn(busy_until(soon), "Now", busy_until(soon + 7200)))
+    model = await connect(server)
+    assert (await model.chat(asking())).content == "Now"
+    assert time.time() > soon - 0.1
+    with pytest.raises(ModelUnavailable, match="429"):
+        await model.chat(asking())
+    assert len(server.requests) == 3
 
 
 async def test_a_busy_server_is_asked_again(serve, connect):

@@ -82,7 +82,8 @@ async def test_the_first_default_that_is_served_is_fetched_once(serve, open_rost
     roster = await open_roster(ollama_host=only_cloud.url)
     assert roster.names == (f"embedded:{LAST_RESORT}",)
     assert "Qwen3-4B" in next(path for path in hub.asked if "/models/" in path)
-    assert f"embedded:{LAST_RESORT} (0.0 GB)" in notices[0]
+    assert f"{only_cloud.url} has no chat model" in notices[0]
+    assert f"embedded:{LAST_RESORT} (0.0 GB)" in notices[1]
     output = capfd.readouterr()
     assert output.out == ""
     assert "40/40 bytes" in output.err

@@ -5,6 +5,7 @@ import pytest
 from dossier.core.errors import BadReply, ModelUnavailable, UsageError
 from dossier.core.messages import Role
 from dossier.models import server as transport
+from dossier.models import weights
 from dossier.models.hosts import ollama_url, remote_url
 from dossier.models.roster import check_model
 from tests.support.model_requests import asking
@@ -70,6 +71,31 @@ async def test_wrong_choices_name_their_fix(serve, open_roster):
         await open_roster(model="remote:any")
     with pytest.raises(UsageError, match="hub id"):
         await open_roster(model="embedded:../../nowhere")
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("olama:x:8b", "Did you mean ollama:x:8b"),
+        ("embeded:Qwen/Qwen3-1.7B", "Did you mean embedded:Qwen/Qwen3-1.7B"),
+        ("remoet:x", "Did you mean remote:x"),
+        ("llama:7b", "ollama pull llama:7b"),
+        ("codellama:7b", "ollama pull codellama:7b"),
+    ],
+)
+async def test_a_misspelt_provider_is_told_from_a_missing_model(serve, open_roster, name, advice):
+    with pytest.raises(ModelUnavailable, match=advice):
+        await open_roster(ollama_host=serve(models=[SMALL]).url, model=name)
+
+
+async def test_a_host_that_is_passed_over_is_named_before_any_download(open_roster, notices, dead_url, monkeypatch):
+    async def offline(*_):
+        raise ModelUnavailable("The hub is out of reach.")
+
+    monkeypatch.setattr(weights, "obtain", offline)
+    with pytest.raises(ModelUnavailable, match="hub"):
+        await open_roster(ollama_host=dead_url.replace("//", "//me:hunter2@"))
+    assert notices == [f"OLLAMA_HOST is set, but no Ollama answers at {dead_url}. The embedded engine is used instead."]
 
 
 async def test_the_strong_model_takes_over_from_a_failed_remote(serve, open_roster, notices):
@@ -149,6 +175,7 @@ async def test_the_doctor_only_looks(serve, configure, tmp_path, dead_url):
     health = await check_model(configure())
     assert health.ok
     assert "the first run downloads" in health.detail
+    assert dead_url in health.detail
     assert not (tmp_path / "cache").exists()
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
+from rapidfuzz.distance import OSA
+
 from dossier.core.errors import ModelUnavailable, UsageError
 from dossier.core.messages import Role
 from dossier.core.settings import Settings
@@ -11,6 +13,8 @@ from dossier.models import hosts, ollama, openai, weights
 from dossier.models.base import Model
 from dossier.models.embedded import EmbeddedModel
 from dossier.models.server import Rejected, Server, Unreachable
+
+_PROVIDERS = ("ollama", "remote", "embedded")
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Choice:
     def parse(cls, text: str | None) -> Self:
         """A name without a provider is Ollama's."""
         provider, _, name = (text or "").partition(":")
-        if provider.lower() in ("ollama", "remote", "embedded"):
+        if provider.lower() in _PROVIDERS:
             return cls(provider.lower(), name.strip())
         return cls("ollama", text) if text else cls()
 
@@ -49,12 +53,15 @@ class Catalogue:
         self._servers: dict[str, Server] = {}
         self._chosen: dict[Choice, Model] = {}
         self.opened: dict[str, Model] = {}
+        self.why_not_ollama = ""  # once the automatic choice has passed it over
 
     async def open(self, choice: Choice) -> Model:
         """May download and quantise an embedded model."""
         if choice not in self._chosen:
             model = await self.served(choice)
             if model is None:
+                if not choice.provider and "ollama_host" in self._settings.model_fields_set:
+                    self._notify(f"OLLAMA_HOST is set, but {self.why_not_ollama}. The embedded engine is used instead.")
                 name = await weights.obtain(embedded_names(choice), self._settings, self._notify)
                 model = EmbeddedModel(name, self._settings)
             self._chosen[choice] = self.opened.setdefault(model.info.name, model)
@@ -68,12 +75,13 @@ class Catalogue:
             return await self._remote(choice.name or self._settings.remote_model)
         server = await self._ollama()
         if choice.name:
-            return ollama.OllamaModel(server, await ollama.read_card(server, choice.name), self._settings)
+            return ollama.OllamaModel(server, await _named_card(server, choice.name), self._settings)
         try:
             card = await ollama.best_card(server)
         except (Unreachable, Rejected):
             if choice.provider or not server.on_this_machine:  # the user meant that server
                 raise
+            self.why_not_ollama = f"no Ollama answers at {server.address}"
             return None
         if card:
             return ollama.OllamaModel(server, card, self._settings)
@@ -81,6 +89,7 @@ class Catalogue:
             raise ModelUnavailable(
                 f"Ollama at {server.address} has no chat model of its own. Pull one, or name one in OLLAMA_MODEL."
             )
+        self.why_not_ollama = f"Ollama at {server.address} has no chat model of its own"
         return None
 
     async def local_stand_in(self) -> Model | None:
@@ -126,6 +135,18 @@ class Catalogue:
         if url not in self._servers:
             self._servers[url] = await Server.at(url, self._settings, fix=fix, key=key)
         return self._servers[url]
+
+
+async def _named_card(server: Server, name: str) -> ollama.Card:
+    """Ollama's names have colons too, so a provider counts as misspelt only once the name is not found."""
+    try:
+        return await ollama.read_card(server, name)
+    except ModelUnavailable:
+        first, colon, rest = name.partition(":")
+        meant = [provider for provider in _PROVIDERS if OSA.distance(first.lower(), provider) == 1]
+        if colon and meant and first.lower() != "llama":  # which is a family of models
+            raise ModelUnavailable(f"There is no provider {first!r}. Did you mean {meant[0]}:{rest}?") from None
+        raise
 
 
 def embedded_names(choice: Choice) -> list[str]:

@@ -113,7 +113,7 @@ async def _look_up(choice: Choice, catalogue: Catalogue, settings: Settings) -> 
         return _label(model)
     weights.require_engine()
     names = embedded_names(choice)
-    why = "" if choice.provider else "no Ollama with a chat model is running; "
+    why = "" if choice.provider else f"{catalogue.why_not_ollama}; "
     if name := weights.cached(names, settings):
         return f"embedded:{name} ({why}ready)"
     return f"embedded:{' or '.join(names)} ({why}the first run downloads and prepares it)"
