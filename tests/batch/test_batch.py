@@ -53,6 +53,20 @@ def test_one_failure_stops_nothing_and_only_it_is_run_again(world, capsys):
     assert all(ASK_TOWER in text_of(body) for body in world.asked("planner"))
 
 
+@pytest.mark.parametrize("parallel", ["1", "2"])
+def test_a_missing_model_stops_it_at_once_and_loses_nothing(world, capsys, parallel):
+    flags = ("--model", "fake:latest", "--parallel", parallel)
+    batch(capsys, ASK_HARBOUR, *flags)
+    text = f"{ASK_BRIDGE}\n{ASK_TOWER}\nWho founded Zzyzx?\n{ASK_HARBOUR}\n"
+    installed, world.model.models = world.model.models, []
+    status, rows, err = batch(capsys, text, *flags)
+    assert (status, err.count("ollama pull"), answers(rows)) == (1, 1, ["", "", "", HARBOUR])
+    assert sorted(row["status"] for row in rows) == ["complete", "failed", "waiting", "waiting"]
+    world.model.models = installed
+    _, rows, err = batch(capsys, text, *flags)
+    assert answers(rows) == [BRIDGE, TOWER, "", HARBOUR] and "3 done now, 1 done earlier" in err
+
+
 def test_an_edited_and_reordered_list_keeps_each_answer_with_its_goal(world, capsys):
     batch(capsys, f"{ASK_BRIDGE}\n{ASK_TOWER}\n")
     _, rows, err = batch(capsys, f"{ASK_HARBOUR}\n{ASK_BRIDGE}\n")

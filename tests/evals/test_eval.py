@@ -55,6 +55,12 @@ def test_questions_give_accuracy_tokens_and_time_and_go_on_where_they_stopped(wo
     assert totals["mean_tokens"] > 0 and "mean_seconds" in totals and "1 done now, 2 done earlier" in err
 
 
+def test_a_missing_model_stops_it_at_the_first_case(world, capsys):
+    status, out, err = evaluate(capsys, [BRIDGE_CASE, TOWER_CASE], "--model", "remote:absent")
+    assert (status, out, err.count("REMOTE_BASE_URL")) == (1, "", 1) and "1 failed, 1 left" in err
+    assert not (world.runs / "eval_latest.json").exists()
+
+
 def test_there_are_five_golden_topics(capsys):
     assert len(command(capsys, "eval", "--list")[1].splitlines()) == 5
     status, _, err = command(capsys, "eval", "heat-pump")

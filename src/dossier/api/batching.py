@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from dossier.api.jobs import run_job
 from dossier.api.session import SHAPING, Session
-from dossier.core.errors import DossierError, RunError, UsageError
+from dossier.core.errors import DossierError, ModelUnavailable, RunError, UsageError
 from dossier.core.events import Searched
 from dossier.core.records import text_hash
 from dossier.core.results import Job, Note, Result
@@ -41,6 +41,7 @@ class Ending:
     run: SavedRun | None = None
     error: str = ""
     earlier: bool = False  # it was finished before this call
+    general: bool = False  # the error is in the set-up, so every other job would meet it too
 
 
 async def run_here(job: Job, settings: Settings, folder: Path) -> Result:
@@ -64,7 +65,10 @@ class Round:
         runner: Runner = run_here,
         parallel: int = 1,
     ) -> None:
-        """Tells `on_end` each job's index and ending, first for those that were done earlier. Equal jobs run once."""
+        """Tells `on_end` each job's index and ending, first for those that were done earlier. Equal jobs run once.
+
+        After an error in the set-up, such as a missing model, no further job is begun or told of.
+        """
         material = cache(self._material)
         shaping = self.settings.model_dump_json(include=SHAPING | _MODELS)
         indexes: dict[Job, list[int]] = {}
@@ -83,11 +87,16 @@ class Round:
                 end(job, Ending(run, earlier=True))
             else:
                 left.append((job, folder))
-        waiting = iter(left)
+        waiting, stopped = iter(left), False
 
         async def lane() -> None:
-            for job, folder in waiting:
-                end(job, await self._run_one(job, folder, runner))
+            nonlocal stopped
+            while not stopped and (taken := next(waiting, None)):
+                job, folder = taken
+                ending = await self._run_one(job, folder, runner)
+                if not (stopped and ending.general):
+                    end(job, ending)
+                stopped |= ending.general
                 await asyncio.sleep(0)  # so that Ctrl-C is heard among jobs that fail at once
 
         await together(lane() for _ in range(min(parallel, len(left))))
@@ -97,11 +106,14 @@ class Round:
         self._file.unlink(missing_ok=True)
 
     async def _run_one(self, job: Job, folder: Path, runner: Runner) -> Ending:
+        written = _journal_bytes(folder)
         try:
             await runner(job, self.settings, folder)
             run = open_folder(RunFolder(folder))
         except Exception as error:  # whatever one goal runs into, the rest go on
-            return Ending(error=explain(error, self.settings))
+            # Once a run has begun, a server's refusal may be of that goal alone.
+            general = isinstance(error, ModelUnavailable | UsageError) and _journal_bytes(folder) == written
+            return Ending(error=explain(error, self.settings), general=general and runner is run_here)
         problem = why_unfinished(run.result) if run.result.interrupted else _search_outage(run)
         return Ending(error=problem) if problem else Ending(run)
 
@@ -109,7 +121,7 @@ class Round:
         """The folder to work in, and its run if that is finished. One that cannot be continued is passed over."""
         for number in count(1):
             folder = RunFolder(self.settings.report_dir / (name if number == 1 else f"{name}-{number}"))
-            if not folder.journal.is_file() or not folder.journal.stat().st_size:
+            if not _journal_bytes(folder.path):
                 break
             with suppress(RunError):
                 run = open_folder(folder)
@@ -164,6 +176,11 @@ def why_unfinished(result: Result) -> str:
 
 def explain(error: Exception, settings: Settings) -> str:
     return settings.without_keys(str(error) if isinstance(error, DossierError) else f"Internal error: {error!r}")
+
+
+def _journal_bytes(folder: Path) -> int:
+    journal = RunFolder(folder).journal
+    return journal.stat().st_size if journal.is_file() else 0
 
 
 def _search_outage(run: SavedRun) -> str:
