@@ -269,3 +269,11 @@ def test_noise_never_crashes_or_leaks_a_placeholder():
 def test_a_quotation_does_not_start_inside_a_word():
     assert find_quote("legal in Ohio", "It is illegal in Ohio.") is None
     assert find_quote("legal in Ohio", "It is legal in Ohio.") == (6, 19)
+
+
+@pytest.mark.parametrize(
+    ("quote", "text"), [("It can", "It cannot."), ("It is", "It isn’t."), ("It can", "It can't."), ("use", "useless")]
+)
+def test_a_quotation_may_not_stop_inside_a_word_that_denies_it(quote, text):
+    assert find_quote(quote, text) is None
+    assert find_quote(quote, f"{quote} now.") == (0, len(quote))

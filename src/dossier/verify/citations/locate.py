@@ -17,6 +17,7 @@ def _find(words: str, text: str, start: int = 0) -> tuple[int, int] | None:
     pattern = r"(?<!\d)(?<!\d[.,])" * letters[0].isdigit() + pattern + r"(?![.,]?\d)" * letters[-1].isdigit()
     if letters[0].isascii() and letters[0].isalpha():
         pattern = f"(?<![a-z]){pattern}"  # nor "legal" in "illegal"
+    pattern += r"(?!(?:not|n?['’]t|less)\b)" * letters[-1].isalpha()  # nor "can" in "cannot"
     found = re.compile(pattern, re.IGNORECASE).search(text, start)
     return found.span() if found else None
 
