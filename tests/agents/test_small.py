@@ -149,3 +149,9 @@ async def test_a_title_that_ends_in_an_exclamation_mark_stays_with_its_sentence(
     small.site.pages["/ahoy"] = article("Ahoy Selm", said)
     small.script.findings = small.script.answer = "Tessaly"
     assert said in api.answer_markdown(await api.research("Where is the magazine Ahoy Selm printed?"))
+
+
+async def test_a_page_about_the_name_alone_is_no_answer_whatever_the_evaluator_says(small):
+    small.script.evaluator = lambda body: {"answers": "yes"}
+    small.script.findings = small.script.answer = "Norrby Studio"
+    assert (await api.research("Who is the favourite gardener of the Orla Tower?")).status == "no_evidence"

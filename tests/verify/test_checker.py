@@ -286,3 +286,8 @@ def test_what_a_passage_leaves_understood_is_no_swap(source, claim):
 def test_a_short_sentence_about_an_event_does_not_date_the_page():
     opening = "The Kelda bridge opened to traffic in 1990."
     assert not finding("The Kelda bridge opened to traffic on 4 May 2001.", f"Ada died on 4 May 2001. {opening}").passed
+
+
+def test_a_price_that_looks_like_a_year_is_a_price():
+    assert finding("Rent: $1,820", "rent: 1820").passed
+    assert not finding("Built: $1,820", "built: 1820").passed

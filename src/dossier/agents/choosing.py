@@ -42,6 +42,11 @@ def choose(question: Question, query: str, passages: Sequence[Passage], limit: i
             for other in chosen
         )
 
+    def is_close(passage: Passage) -> bool:
+        """Under a title that matches, even a page's footer covers much of the question."""
+        own = question.held(passage.text) | (held[passage] - question.held(passage.source.title))
+        return bool(own or limit > _FEW) and question.coverage([with_context(passage)]) >= floor
+
     def worth(passage: Passage) -> float:
         new = held[passage].difference(*(held[other] for other in chosen))
         return float(
@@ -49,9 +54,7 @@ def choose(question: Question, query: str, passages: Sequence[Passage], limit: i
         )
 
     while len(chosen) < limit:
-        left = [
-            p for p in ranked if p not in chosen and (is_linked(p) or question.coverage([with_context(p)]) >= floor)
-        ]
+        left = [p for p in ranked if p not in chosen and (is_linked(p) or is_close(p))]
         if not left:
             break
         chosen.append(max(left, key=worth))

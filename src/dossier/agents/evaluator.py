@@ -34,12 +34,16 @@ def plain_grade(report: Report, *, small: bool) -> tuple[Grade, str] | None:
     read = " ".join(map(with_context, report.passages))
     if years := [word.text for word in question.words if _YEAR.fullmatch(word.text) and word.text not in read]:
         return ("FAIL", f"Nothing that was read is about {years[0]}.") if small and question.asks else None
+    plain = [word for word in question.words if not word.name]
+    # A comparison's own words, such as "older" or "in common", are seldom on the pages that answer it.
+    if small and question.asks and not question.pairs and len(plain) > 1 and question.held(read).isdisjoint(plain):
+        same_language = detect_language(said, question.lang) == question.lang
+        return ("FAIL", f"Nothing that was read is about “{plain[-1].text}”.") if same_language else None
     held = question.held(" ".join([said, *(f"{passage.source.title} {passage.context}" for passage in behind)]))
     lacking = [word for word in question.words if word not in held]
     around = question.coverage([said, *map(with_context, behind)])
     # The first plain word is what is asked for, as "salary" is in "What is the salary of the mayor?".
-    asked_for = [word for word in question.words if not word.name][:1]
-    if around >= _PLAINLY_ON_POINT and len(lacking) <= len(held) // 3 and held.issuperset(asked_for):
+    if around >= _PLAINLY_ON_POINT and len(lacking) <= len(held) // 3 and held.issuperset(plain[:1]):
         return "PASS", ""
     if question.coverage([read]) < _PLAINLY_OFF_POINT and detect_language(said, question.lang) == question.lang:
         return "FAIL", "The findings are about something else."

@@ -12,7 +12,6 @@ from dossier.runtime.relevance import Question
 from dossier.text.words import fold
 
 _YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|has|have|had|can|will)\b")
-_PAIRS = re.compile(r"\b(?:and|or|than|as|versus|vs|ve|veya|yoksa|ile|daha)\b|[和与比]|还是")
 
 
 def steadied(goal: str, tasks: Sequence[str], findings: Sequence[Claim], *, first: bool) -> list[str]:
@@ -25,7 +24,7 @@ def steadied(goal: str, tasks: Sequence[str], findings: Sequence[Claim], *, firs
     # Its parts help only where each is about another thing, as in a comparison.
     names = [{word.keys for word in asked[task].words if word.name} for task in kept[:2]]
     apart = len(names) == 2 and names[0] - names[1] and names[1] - names[0]
-    return [goal, *kept[:2]] if apart and _PAIRS.search(fold(goal)) else [goal]
+    return [goal, *kept[:2]] if apart and Question(goal).pairs else [goal]
 
 
 def with_best_words(gate: Gate, findings: list[Claim], said: str) -> list[Claim]:

@@ -12,7 +12,7 @@ from dossier.render.safe import one_line
 
 
 def run_round(round_: Round, jobs: Sequence[Job], on_end: Callable[[int, Ending], None], parallel: int | None) -> bool:
-    """Runs the jobs here or on workers, with a line of progress for each. False if Ctrl-C stopped it."""
+    """Runs the jobs here or on workers, with a line of progress for each. False if it was stopped."""
     settings, endings = round_.settings, {"done now": 0, "done earlier": 0, "failed": 0}
 
     def tell(index: int, ending: Ending) -> None:

@@ -75,10 +75,12 @@ def last_step(question: Question, steps: Sequence[Candidate], passages: Sequence
     """A sentence on a tied page with the very thing that is asked for, where the steps only lead up to it."""
     held = question.held(" ".join(with_context(step.passage) for step in steps))
     lacking = {word for word in question.words if not word.name and word.focus >= _ASKED_FOR} - held
+    first = steps[0].passage
+    further = [passage for passage in tied(question, first, passages) if passage.source != first.source]
     found = [
         candidate
         for at, passage in enumerate(passages)
-        if passage in tied(question, steps[0].passage, passages) and passage.source != steps[0].passage.source
+        if passage in further
         for candidate in _candidates(question, passages, at, "")
         if lacking & question.held(candidate.text)
     ]

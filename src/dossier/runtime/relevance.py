@@ -21,6 +21,7 @@ _WANTS = {
 }
 # These shape a question, and an answer need not repeat them.
 _SHAPING = "name called type kind year date time number amount far long old ne nedir kim kimdir kaç hangi nerede zaman"
+_PAIRS = re.compile(r"\b(?:and|or|than|same|versus|vs|ve|veya|yoksa|ile|daha)\b|[和与比]|还是")
 _INVERTED = re.compile(r"(?:\w+ ){1,4}(?:do|does|did) ")
 _FADE = 0.75  # for each word between a word and the "who" or "what" that asks
 
@@ -41,6 +42,7 @@ class Question:
         # A topic, unlike a question, has no one thing that its findings could lack.
         self.asks = "?" in text or "？" in text or bool(_ASKS.fullmatch(fold(text).partition(" ")[0]))
         self.offers_choice = re.search(r"\b(?:or|between|veya|yoksa)\b", fold(text)) is not None
+        self.pairs = _PAIRS.search(fold(text)) is not None  # it may be about two things
         self._all = self.terms_of(text)
         shaping, words = self.terms_of(_SHAPING), list(self._read())
         words = [(word, light) for word, light in words if word.name or word.keys.isdisjoint(shaping)] or words

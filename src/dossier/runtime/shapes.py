@@ -1,5 +1,6 @@
 """Flat JSON schemas for replies, and bringing a model's near miss into shape."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -59,7 +60,7 @@ def conform(value: Any, shape: Schema, name: str = "the reply") -> Any:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = " ".join(value)
     words = str(value).strip()
-    if value is None or isinstance(value, dict | list) or words.startswith('{"'):  # a whole reply, inside a field
+    if value is None or isinstance(value, dict | list) or re.match(r'{\s*"', words):  # a whole reply, inside a field
         raise ValueError(f"{name} is missing, or is not plain text")
     if "enum" not in shape:
         return words

@@ -217,6 +217,7 @@ def _numbers(text: str, folded: str, marks: Notation) -> Iterator[Figure]:
         if plain and len(digits) == 4 and digits.isdigit() and 1000 <= bare.value <= 2100:
             in_year = figure.unit == "year" and not marks.month_first  # "2023 yılında"
             counts = marks.unspaced and folded[figure.end : figure.end + 1] >= "\u3400"  # "1800人"
+            counts = counts or bool(marks.money_label.search(folded, max(0, bare.start - 20), bare.start))
             if in_year or (figure.unit is None and figure.bound in (None, "about") and not counts):
                 year = int(digits)
                 figure = _year(bare.start, figure.end, year)

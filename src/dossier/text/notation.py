@@ -90,6 +90,7 @@ class Notation:
         self.currency = re.compile(f"{opening}({any_of(self.currencies)}){edge}")
         self.unit = re.compile(rf"(?:\(|\bin )({any_of(self.units)})(?:\)|$)|(%)")
         self.stated_scale = re.compile(marks.get("stated_scale", _NEVER))
+        self.money_label = re.compile(rf"{opening}(?:{listed('money_labels')}): ?$")
         self.unscaled = re.compile(f"{opening}(?:{listed('unscaled')}){edge}")
 
     def _number(self, edge: str, joiner: str, one: str) -> re.Pattern[str]:
