@@ -155,3 +155,10 @@ async def test_a_page_about_the_name_alone_is_no_answer_whatever_the_evaluator_s
     small.script.evaluator = lambda body: {"answers": "yes"}
     small.script.findings = small.script.answer = "Norrby Studio"
     assert (await api.research("Who is the favourite gardener of the Orla Tower?")).status == "no_evidence"
+
+
+async def test_a_sentence_that_points_back_comes_with_the_one_before(small):
+    text = "The Kessa Dam has three screw lifts. These machines carry salmon upstream."
+    small.site.pages["/dam"] = article("Kessa Dam", text)
+    small.script.findings = small.script.answer = "Kessa Dam"
+    assert "screw lifts" in api.answer_markdown(await api.research("What carries salmon upstream at the Kessa Dam?"))

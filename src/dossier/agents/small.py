@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from dossier.core.results import Claim
-from dossier.runtime.answering import best_answer, last_step, other_steps, tied
+from dossier.runtime.answering import best_answer, last_step, other_steps, referred_to, tied
 from dossier.runtime.citing import passages_behind
 from dossier.runtime.gate import Gate
 from dossier.runtime.quoting import quote
@@ -32,6 +32,8 @@ def with_best_words(gate: Gate, findings: list[Claim], said: str) -> list[Claim]
     question = Question(gate.question)
     best = best_answer(question, gate.pool, said)
     steps = [best, *other_steps(question, best, gate.pool)] if best else []
+    if best and question.asks and (before := referred_to(best)):
+        steps.insert(0, before)
     if steps and question.asks and (last := last_step(question, steps, gate.pool)):
         steps.insert(0, last)
     quoted = list(filter(None, (quote(gate.run, step, question) for step in steps)))

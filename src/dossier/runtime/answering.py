@@ -17,6 +17,7 @@ from dossier.text.words import terms
 _NOT_THE_SUBJECT = re.compile(r"\s*\(.*?\)|\s[-–—|]\s.*")  # "Mercury (planet) - Site name"
 _ADDRESS = re.compile(r"://|www\.")
 _PRONOUNS = (("He", "His"), ("She", "Her"), ("It", "Its"))
+_POINTS_BACK = re.compile(r"^(?:This|These|Those|Such|Bu|Bunlar) |\bthese ")
 _DEFINITION = re.compile(r"([^(,]{1,80}?)(?: ?[(,].*)? (?:is|was) an? ")  # "Kelda (founded 1920) is a town"
 _USUAL, _LONGEST = 300, 700  # characters in a sentence
 _NAMES_NEEDED = 0.7
@@ -44,6 +45,7 @@ def names_subject(question: Question, passage: Passage, other: Passage) -> bool:
 
 def best_answer(question: Question, passages: Sequence[Passage], hint: str = "") -> Candidate | None:
     """`passages` come best first, and `hint` is a model's own attempt."""
+    question = question.among(text for passage in passages for text in _sentences(passage))
     found = [candidate for at in range(len(passages)) for candidate in _candidates(question, passages, at, hint)]
     whole = _wholly_matching(question, {candidate.passage for candidate in found}, passages)
     return max((each for each in found if each.passage in whole), key=lambda each: each.score, default=None)
@@ -85,6 +87,12 @@ def last_step(question: Question, steps: Sequence[Candidate], passages: Sequence
         if lacking & question.held(candidate.text)
     ]
     return max(found, key=lambda candidate: candidate.score, default=None)
+
+
+def referred_to(words: Candidate) -> Candidate | None:
+    """The sentence before one that points back to it, as "These devices are costly" does."""
+    earlier = list(takewhile(lambda text: text != words.text, _sentences(words.passage)))
+    return Candidate(earlier[-1], words.passage) if earlier and _POINTS_BACK.search(words.text) else None
 
 
 def with_subject(words: Candidate) -> str:

@@ -1,8 +1,10 @@
 """A question as code can read it: its words, which of them matter most, and what kind of answer it wants."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from dossier.core.records import Passage
@@ -60,6 +62,12 @@ class Question:
         """The share of the question's words that the texts hold. Names and figures count double."""
         held = set().union(*map(self.held, texts))
         return sum(1 + word.name for word in held) / max(1, sum(1 + word.name for word in self.words))
+
+    def among(self, texts: Iterable[str]) -> "Question":
+        """The same question, in which a word matters less the more of these texts have it."""
+        counts, weighed = Counter(word for text in texts for word in self.held(text)), copy(self)
+        weighed.words = [replace(word, focus=word.focus / max(1, counts[word])) for word in self.words]
+        return weighed
 
     def is_echoed_by(self, text: str) -> bool:
         """The text adds nothing to the question, or lacks the kind of thing that it asks for."""
