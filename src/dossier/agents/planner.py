@@ -14,6 +14,7 @@ from dossier.runtime import shapes
 from dossier.runtime.citing import passages_behind
 from dossier.runtime.desk import Desk
 from dossier.runtime.react import Ending, GiveUp, react
+from dossier.runtime.relevance import Question
 from dossier.runtime.run import Run
 from dossier.runtime.tasks import together
 from dossier.runtime.tools import Arguments, Tool
@@ -118,8 +119,7 @@ class Planner:
 
     def _prompt_to_go_on(self, reports: Sequence[Report]) -> str:
         nothing = "" if reports else "Nothing new was researched: it was asked before, or could not be sent.\n"
-        brief = small.how_to_answer(self._run.job.goal, self.findings) if self.model.info.small else ""
-        return f"{nothing}Goal: {self._run.job.goal}{brief}"
+        return f"{nothing}Goal: {self._run.job.goal}"
 
     def _calculator(self) -> Tool:
         async def run(arguments: Arguments) -> str:
@@ -145,9 +145,10 @@ class Planner:
 
     def _final_answer(self) -> Tool:
         answer = shapes.text(about="short and direct, in Markdown, with passage ids such as [p2] after each sentence")
+        brief = self.model.info.small and Question(self._run.job.goal).asks  # its own sentences garble the facts
         return Tool(
             "final_answer",
-            "answer the goal from the reports, and end",
+            "answer in a few words from the reports, and end" if brief else "answer the goal from the reports, and end",
             shapes.record(answer=answer, passages=shapes.many(shapes.text(), about="the ids used")),
             barred=lambda: None if self._waves else "Nothing has been searched yet. Delegate first.",
             narrow=lambda: shapes.record(answer=shapes.text(1800), passages=self.desk.ids(8)),

@@ -41,17 +41,13 @@ def with_best_words(gate: Gate, findings: list[Claim], said: str) -> list[Claim]
     own = [claim for claim in findings if claim.draft not in failed and not question.is_echoed_by(claim.text)]
     if best and quoted:  # a look-alike from a page with no tie to it would only mislead the planner
         held, chain = question.held(" ".join(c.text for c in quoted)), tied(question, best.passage, gate.pool)
-        own = [claim for claim in own if question.held(claim.text) - held or passages_behind(claim, chain)]
+        lacking = {word for word in question.words if word.name or word in question.asked_for} - held
+        own = [claim for claim in own if question.held(claim.text) & lacking or passages_behind(claim, chain)]
         # Its rewording of a sentence that is quoted anyway can only add a mistake.
         spans = {found for claim in quoted for found in claim.evidence}
         own = [claim for claim in own if spans.isdisjoint(claim.evidence)]
     gate.place(quoted)
     return list({claim.text: claim for claim in (*quoted, *(own if question.asks else findings))}.values())
-
-
-def how_to_answer(goal: str, findings: Sequence[Claim]) -> str:
-    """It can put one finding in a sentence of its own, but garbles two."""
-    return "\nAnswer in a few words." if len(findings) > 1 and Question(goal).asks else ""
 
 
 def repeats(goal: str, answer: str) -> bool:

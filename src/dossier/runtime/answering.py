@@ -12,7 +12,7 @@ from itertools import takewhile
 from dossier.core.records import Passage
 from dossier.runtime.relevance import Question, Word, with_context
 from dossier.text.sentences import sentences
-from dossier.text.words import terms
+from dossier.text.words import fold, terms
 
 _NOT_THE_SUBJECT = re.compile(r"\s*\(.*?\)|\s[-–—|]\s.*")  # "Mercury (planet) - Site name"
 _ADDRESS = re.compile(r"://|www\.")
@@ -23,7 +23,6 @@ _USUAL, _LONGEST = 300, 700  # characters in a sentence
 _NAMES_NEEDED = 0.7
 _HINT, _NEAR, _FIRST, _SECOND = 0.7, 0.5, 0.2, 0.5  # weights, against 1 for the question's words in the sentence
 _LESS_WHOLE = 0.2
-_ASKED_FOR = 0.7  # the focus of a word that stands beside the "who" or "what"
 _MOST_STEPS = 3
 
 
@@ -40,7 +39,10 @@ def subject(question: Question, title: str) -> set[str]:
 
 def names_subject(question: Question, passage: Passage, other: Passage) -> bool:
     """Whether `passage` mentions what the page of `other` is about."""
-    return set() < subject(question, other.source.title) <= question.terms_of(passage.text)
+    about = subject(question, other.source.title)
+    if len(about) == 1 and fold(_NOT_THE_SUBJECT.sub("", other.source.title).split()[-1]) not in fold(passage.text):
+        return False  # a stem alone would tie "Islam" to a page on Islamism
+    return set() < about <= question.terms_of(passage.text)
 
 
 def best_answer(question: Question, passages: Sequence[Passage], hint: str = "") -> Candidate | None:
@@ -76,7 +78,7 @@ def other_steps(question: Question, answer: Candidate, passages: Sequence[Passag
 def last_step(question: Question, steps: Sequence[Candidate], passages: Sequence[Passage]) -> Candidate | None:
     """A sentence on a tied page with the very thing that is asked for, where the steps only lead up to it."""
     held = question.held(" ".join(with_context(step.passage) for step in steps))
-    lacking = {word for word in question.words if not word.name and word.focus >= _ASKED_FOR} - held
+    lacking = question.asked_for - held
     first = steps[0].passage
     further = [passage for passage in tied(question, first, passages) if passage.source != first.source]
     found = [

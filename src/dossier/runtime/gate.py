@@ -101,7 +101,8 @@ class Gate:
             steps = [known for known in self.known if not set(known.evidence).isdisjoint(claim.evidence)]
             read = [*map(with_context, passages_behind(claim, self.pool)), *(step.text for step in steps)]
             held = said.held(" ".join(read))
-            if len(own := [f"“{word.text}”" for word in said.words if not word.name and word not in held]) > 1:
+            own = [f"“{word.text}”" for word in said.words if not word.name and word not in held]
+            if len(own) > 1 or (own and steps and len(claim.text.split()) > _SHORT_CONCLUSION):
                 return claim.model_copy(update={"verdict": "partial", "reason": f"the passage lacks {', '.join(own)}"})
             # A word of its own, or a join of two pages, is a step of reasoning, which it often gets wrong.
             if (own or len({found.source for found in claim.evidence}) > 1) and steps:

@@ -53,6 +53,11 @@ class Question:
         meant = [word for word, light in words if word.name or not (light and enough)]
         self.words = list({word.keys: word for word in reversed(meant)}.values())[::-1]
 
+    @property
+    def asked_for(self) -> set[Word]:
+        """The plain words that stand nearest to its "who" or "what"."""
+        return {word for word in self.words if not word.name and word.focus >= _FADE}
+
     def held(self, text: str) -> set[Word]:
         """Its words that the text has, in some form."""
         keys = _keys(text, self.lang)
