@@ -162,3 +162,9 @@ async def test_a_sentence_that_points_back_comes_with_the_one_before(small):
     small.site.pages["/dam"] = article("Kessa Dam", text)
     small.script.findings = small.script.answer = "Kessa Dam"
     assert "screw lifts" in api.answer_markdown(await api.research("What carries salmon upstream at the Kessa Dam?"))
+
+
+async def test_two_pages_that_never_mention_each_other_are_no_answer(small):
+    small.script.evaluator = lambda body: {"answers": "yes"}
+    result = await api.research("When was the Orla Tower completed at Selm Harbour?")
+    assert result.status == "no_evidence"

@@ -1,10 +1,14 @@
 """Grades a specialist's report. A model is asked only where code cannot tell."""
 
 import re
+from collections.abc import Sequence
+from itertools import permutations
 
 from dossier.agents.report import Grade, Report
 from dossier.core.errors import ModelError
+from dossier.core.records import Passage
 from dossier.runtime import shapes
+from dossier.runtime.answering import names_subject, subject
 from dossier.runtime.ask import ask
 from dossier.runtime.budget import CapReached
 from dossier.runtime.citing import passages_behind
@@ -39,6 +43,8 @@ def plain_grade(report: Report, *, small: bool) -> tuple[Grade, str] | None:
     if small and question.asks and not question.pairs and len(plain) > 1 and question.held(read).isdisjoint(plain):
         same_language = detect_language(said, question.lang) == question.lang
         return ("FAIL", f"Nothing that was read is about “{plain[-1].text}”.") if same_language else None
+    if small and question.asks and not question.pairs and _are_strangers(question, behind):
+        return "FAIL", "Nothing that was read brings the question's names together."
     held = question.held(" ".join([said, *(f"{passage.source.title} {passage.context}" for passage in behind)]))
     lacking = [word for word in question.words if word not in held]
     around = question.coverage([said, *map(with_context, behind)])
@@ -48,6 +54,19 @@ def plain_grade(report: Report, *, small: bool) -> tuple[Grade, str] | None:
     if question.coverage([read]) < _PLAINLY_OFF_POINT and detect_language(said, question.lang) == question.lang:
         return "FAIL", "The findings are about something else."
     return None
+
+
+def _are_strangers(question: Question, passages: Sequence[Passage]) -> bool:
+    """Each page is about one of the question's names, and none speaks of another."""
+    asked = question.terms_of(question.text)
+    pages = {passage.source.title for passage in passages}
+    return (
+        len(pages) > 1
+        and all(set() < subject(question, title) <= asked for title in pages)
+        and not any(
+            a.source.title != b.source.title and names_subject(question, a, b) for a, b in permutations(passages, 2)
+        )
+    )
 
 
 async def evaluate(run: Run, parent: Scope, name: str, report: Report, rubric: str) -> tuple[Grade, str]:
