@@ -153,11 +153,13 @@ async def test_a_dead_model_server(workflow, share, tmp_path):
         world.model.script = dying
         cut = await api.research(goal, workflow=workflow, settings=settings)
         assert cut.interrupted and not any(cut.claims[index].failed for index in cut.placed())
+        # A reply that was still on its way when another call failed is not finished work.
+        finished = sum(bool(getattr(event, "reply", None)) for event in api.open_run(cut.report).events)
         world.model.script = world.script
         world.model.requests.clear()
         again = await api.resume(cut.report, settings=settings)
         assert (again.body, again.claims, again.status) == (whole.body, whole.claims, "complete")
-        assert not [body for body in world.model.requests if body in answered]
+        assert len(world.model.requests) == calls - finished
         assert again.notices == whole.notices
 
 
