@@ -8,7 +8,7 @@ from dossier.agents.report import Grade, Report
 from dossier.core.errors import ModelError
 from dossier.core.records import Passage
 from dossier.runtime import shapes
-from dossier.runtime.answering import names_subject, subject
+from dossier.runtime.answering import is_asked_about, names_subject
 from dossier.runtime.ask import ask
 from dossier.runtime.budget import CapReached
 from dossier.runtime.citing import passages_behind
@@ -39,34 +39,29 @@ def plain_grade(report: Report, *, small: bool) -> tuple[Grade, str] | None:
     if years := [word.text for word in question.words if _YEAR.fullmatch(word.text) and word.text not in read]:
         return ("FAIL", f"Nothing that was read is about {years[0]}.") if small and question.asks else None
     plain = [word for word in question.words if not word.name]
-    # A comparison's own words, such as "older" or "in common", are seldom on the pages that answer it.
-    if small and question.asks and not question.pairs and len(plain) > 1 and question.held(read).isdisjoint(plain):
-        same_language = detect_language(said, question.lang) == question.lang
-        return ("FAIL", f"Nothing that was read is about “{plain[-1].text}”.") if same_language else None
-    if small and question.asks and not question.pairs and _are_strangers(question, behind):
-        return "FAIL", "Nothing that was read brings the question's names together."
+    same_language = detect_language(said, question.lang) == question.lang
+    # The pages that answer a comparison seldom have its words, such as "older", or speak of each other.
+    if small and question.asks and not question.pairs:
+        if len(plain) > 1 and question.held(read).isdisjoint(plain):
+            return ("FAIL", f"Nothing that was read is about “{plain[-1].text}”.") if same_language else None
+        if _are_strangers(question, behind):
+            return "FAIL", "Nothing that was read brings the question's names together."
     held = question.held(" ".join([said, *(f"{passage.source.title} {passage.context}" for passage in behind)]))
     lacking = [word for word in question.words if word not in held]
     around = question.coverage([said, *map(with_context, behind)])
     # The first plain word is what is asked for, as "salary" is in "What is the salary of the mayor?".
     if around >= _PLAINLY_ON_POINT and len(lacking) <= len(held) // 3 and held.issuperset(plain[:1]):
         return "PASS", ""
-    if question.coverage([read]) < _PLAINLY_OFF_POINT and detect_language(said, question.lang) == question.lang:
+    if question.coverage([read]) < _PLAINLY_OFF_POINT and same_language:
         return "FAIL", "The findings are about something else."
     return None
 
 
 def _are_strangers(question: Question, passages: Sequence[Passage]) -> bool:
     """Each page is about one of the question's names, and none speaks of another."""
-    asked = question.terms_of(question.text)
-    pages = {passage.source.title for passage in passages}
-    return (
-        len(pages) > 1
-        and all(set() < subject(question, title) <= asked for title in pages)
-        and not any(
-            a.source.title != b.source.title and names_subject(question, a, b) for a, b in permutations(passages, 2)
-        )
-    )
+    apart = [(a, b) for a, b in permutations(passages, 2) if a.source.title != b.source.title]
+    mentioned = any(names_subject(question, a, b) for a, b in apart)
+    return bool(apart) and not mentioned and all(is_asked_about(question, passage) for passage in passages)
 
 
 async def evaluate(run: Run, parent: Scope, name: str, report: Report, rubric: str) -> tuple[Grade, str]:

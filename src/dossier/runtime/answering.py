@@ -37,6 +37,11 @@ def subject(question: Question, title: str) -> set[str]:
     return question.terms_of(_NOT_THE_SUBJECT.sub("", title))
 
 
+def is_asked_about(question: Question, passage: Passage) -> bool:
+    """Whether the question names what the passage's page is about."""
+    return set() < subject(question, passage.source.title) <= question.terms_of(question.text)
+
+
 def names_subject(question: Question, passage: Passage, other: Passage) -> bool:
     """Whether `passage` mentions what the page of `other` is about."""
     about = subject(question, other.source.title)
@@ -111,13 +116,12 @@ def with_subject(words: Candidate) -> str:
 
 
 def tied(question: Question, passage: Passage, passages: Sequence[Passage]) -> list[Passage]:
-    asked = question.terms_of(question.text)
-    named = set() < subject(question, passage.source.title) <= asked
+    named = is_asked_about(question, passage)
     return [
         other
         for other in passages
         if other.source == passage.source
-        or (named and set() < subject(question, other.source.title) <= asked)
+        or (named and is_asked_about(question, other))
         or names_subject(question, other, passage)
         or names_subject(question, passage, other)
     ]

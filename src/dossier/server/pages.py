@@ -15,7 +15,7 @@ from dossier.render.safe import one_line
 from dossier.render.wording import audited_name
 from dossier.server import uploads
 from dossier.server.routes import Folder, Runs
-from dossier.sources.read.formats import SUFFIXES
+from dossier.sources.read.kinds import SUFFIXES
 
 router = APIRouter(include_in_schema=False)
 

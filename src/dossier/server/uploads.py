@@ -12,7 +12,7 @@ from fastapi import UploadFile
 from dossier.core.errors import RunError, SourceError, UsageError
 from dossier.render.safe import one_line
 from dossier.sources.read import Reader, limits
-from dossier.sources.read.formats import SUFFIXES, UNSUPPORTED
+from dossier.sources.read.kinds import SUFFIXES, UNSUPPORTED
 
 LARGEST_REQUEST = limits.FILE_BYTES
 MOST_FILES = 100

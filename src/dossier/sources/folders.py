@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from dossier.core.records import Unread
-from dossier.sources.read.formats import SUFFIXES, UNSUPPORTED
+from dossier.sources.read.kinds import SUFFIXES, UNSUPPORTED
 
 _TOOL_FOLDERS = frozenset({"node_modules", "__pycache__", "__MACOSX", "site-packages", "$RECYCLE.BIN"})
 _LITTER = frozenset({"thumbs.db", "desktop.ini"})

@@ -5,11 +5,8 @@ import re
 from dossier.core.errors import SourceError
 from dossier.core.records import Document
 from dossier.sources.read import plain, sheets
-from dossier.sources.read.charsets import decode
-from dossier.sources.read.kinds import SUFFIXES, UNSUPPORTED, Kind, identify, is_web_address, without_terminal_codes
+from dossier.sources.read.kinds import Kind, identify, is_web_address, without_terminal_codes
 from dossier.sources.read.walls import refuse_walls
-
-__all__ = ["SUFFIXES", "UNSUPPORTED", "decode", "parse"]
 
 _FENCED = re.compile(r"```\w*[ \t]*[\r\n]+(.*)```", re.S)  # as copied from a chat
 
